@@ -1,0 +1,92 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+#include <string>
+#include <vector>
+
+#include "pten/core/macros.h"
+#include "pten/core/to_string.h"
+
+namespace pten {
+
+inline constexpr int kMaxRank = 9;
+
+/// The size of an axis that is not known until the graph runs.
+inline constexpr int64_t kUnknownDim = -1;
+
+namespace detail {
+[[noreturn]] PT_API void ThrowRankTooLarge(size_t rank);
+[[noreturn]] PT_API void ThrowAxisOutOfRange(int64_t axis, int rank);
+}  // namespace detail
+
+/// Maps an axis in [-rank, rank) to [0, rank).
+inline int NormalizeAxis(int64_t axis, int rank) {
+  if (axis < -rank || axis >= rank) detail::ThrowAxisOutOfRange(axis, rank);
+  return static_cast<int>(axis < 0 ? axis + rank : axis);
+}
+
+/// One integer per axis, stored inline: a shape, or strides. A default DDim has rank 0.
+class DDim {
+ public:
+  using value_type = int64_t;
+  using iterator = int64_t*;
+  using const_iterator = const int64_t*;
+
+  DDim() = default;
+  DDim(const int64_t* values, size_t rank) {
+    if (rank > kMaxRank) detail::ThrowRankTooLarge(rank);
+    while (static_cast<size_t>(rank_) < rank) push_back(*values++);
+  }
+  DDim(std::initializer_list<int64_t> values) : DDim(values.begin(), values.size()) {}
+  DDim(const std::vector<int64_t>& values) : DDim(values.data(), values.size()) {}
+
+  static DDim Filled(int rank, int64_t value) {
+    DDim dims;
+    while (dims.size() < rank) dims.push_back(value);
+    return dims;
+  }
+
+  PT_HOST_DEVICE int size() const { return rank_; }
+  PT_HOST_DEVICE int64_t operator[](int axis) const { return values_[axis]; }
+  PT_HOST_DEVICE int64_t& operator[](int axis) { return values_[axis]; }
+
+  /// Checked, and counts from the end when `axis` is negative.
+  int64_t at(int64_t axis) const { return values_[NormalizeAxis(axis, rank_)]; }
+
+  const int64_t* begin() const { return values_; }
+  const int64_t* end() const { return values_ + rank_; }
+  int64_t* begin() { return values_; }
+  int64_t* end() { return values_ + rank_; }
+
+  void push_back(int64_t value) {
+    if (rank_ >= kMaxRank) detail::ThrowRankTooLarge(kMaxRank + 1);
+    values_[rank_++] = value;
+  }
+
+  std::vector<int64_t> to_vector() const { return {begin(), end()}; }
+
+  friend bool operator==(const DDim& a, const DDim& b) {
+    if (a.rank_ != b.rank_) return false;
+    for (int axis = 0; axis < a.rank_; ++axis) {
+      if (a[axis] != b[axis]) return false;
+    }
+    return true;
+  }
+  friend bool operator!=(const DDim& a, const DDim& b) { return !(a == b); }
+
+  /// "[2, 3]".
+  PT_API std::string to_str() const;
+  friend std::string ToString(const DDim& dims) { return dims.to_str(); }
+
+ private:
+  int64_t values_[kMaxRank] = {};
+  int rank_ = 0;
+};
+
+/// The number of elements of a shape, or kUnknownDim if that depends on an unknown size. Throws
+/// for any other negative size, and when the count does not fit in 64 bits.
+PT_API int64_t product(const DDim& dims);
+
+}  // namespace pten

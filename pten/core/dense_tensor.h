@@ -1,0 +1,111 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <utility>
+
+#include "pten/core/allocator.h"
+#include "pten/core/macros.h"
+#include "pten/core/meta_tensor.h"
+#include "pten/core/tensor_base.h"
+
+namespace pten {
+
+/// A strided window on an allocation: what kernels take. Copies share the memory, and `const`
+/// protects the metadata, not the elements.
+class PT_API DenseTensor final : public TensorBase {
+ public:
+  /// No memory yet; `place` is where it is meant to go.
+  explicit DenseTensor(const Place& place) : TensorBase(TensorKind::kDense), place_(place) {}
+  DenseTensor() : DenseTensor(Place()) {}
+
+  /// Allocates, and leaves the elements uninitialised.
+  DenseTensor(Allocator* allocator, const MetaTensor& meta);
+
+  /// Looks at existing memory.
+  DenseTensor(std::shared_ptr<Allocation> holder, const MetaTensor& meta);
+
+  int64_t numel() const override { return meta_.numel(); }
+  const DDim& dims() const override { return meta_.dims(); }
+  DataType dtype() const override { return meta_.dtype(); }
+  DataLayout layout() const override { return meta_.layout(); }
+  const Place& place() const override { return place_; }
+  bool has_allocation() const override { return holder_ != nullptr; }
+  bool initialized() const override;
+
+  const DDim& strides() const { return meta_.strides(); }
+  bool is_contiguous() const { return meta_.is_contiguous(); }
+  bool read_only() const { return holder_ != nullptr && holder_->read_only(); }
+
+  const MetaTensor& meta() const { return meta_; }
+  MetaTensor* mutable_meta() { return &meta_; }
+  void set_meta(const MetaTensor& meta) { meta_ = meta; }
+
+  /// Sets the shape, with contiguous strides. It allocates nothing, so the tensor may outgrow its
+  /// memory and stop being `initialized`.
+  DenseTensor& Resize(const DDim& dims) {
+    meta_.set_dims(dims);
+    return *this;
+  }
+
+  /// The elements in row-major order. Throws on another dtype, on a strided view, and when the
+  /// tensor is not initialized.
+  template <class T>
+  T* data() const {
+    CheckHolds(DataTypeOf<T>());
+    return static_cast<T*>(data());
+  }
+  void* data() const;
+
+  /// The element at index zero, for a caller that follows `strides()`.
+  template <class T>
+  T* strided_data() const {
+    CheckHolds(DataTypeOf<T>());
+    return static_cast<T*>(strided_data());
+  }
+  void* strided_data() const {
+    CheckInitialized();
+    return unchecked_data();
+  }
+
+  /// `strided_data` for code that has already checked `initialized`.
+  std::byte* unchecked_data() const {
+    const auto element_size = static_cast<int64_t>(SizeOf(dtype()));
+    return static_cast<std::byte*>(holder_->ptr()) + meta_.offset() * element_size;
+  }
+
+  /// Throws PreconditionNotMet, with the reason, unless `initialized`.
+  void CheckInitialized() const {
+    if (!initialized()) ThrowNotInitialized();
+  }
+  std::string WhyNotInitialized() const;
+
+  /// Makes this a writable tensor of `dtype` and returns `strided_data()`. Memory of that dtype
+  /// that is large enough is kept, which is how a kernel comes to write into the caller's output.
+  void* AllocateFrom(Allocator* allocator, DataType dtype);
+
+  /// Bytes in the allocation.
+  size_t capacity() const { return holder_ != nullptr ? holder_->size() : 0; }
+  const std::shared_ptr<Allocation>& Holder() const { return holder_; }
+
+  /// Looks at the memory of `other` through this tensor's own metadata, offset included.
+  void ShareBufferWith(const DenseTensor& other) {
+    holder_ = other.holder_;
+    place_ = other.place_;
+  }
+  bool IsSharedBufferWith(const DenseTensor& other) const {
+    return holder_ != nullptr && holder_ == other.holder_;
+  }
+
+ private:
+  void CheckHolds(DataType expected) const;
+  [[noreturn]] void ThrowNotInitialized() const;
+
+  Place place_;
+  MetaTensor meta_;
+  std::shared_ptr<Allocation> holder_;
+};
+
+}  // namespace pten

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+#include "pten/core/ddim.h"
+#include "pten/core/macros.h"
+
+namespace pten {
+
+class Tensor;
+
+/// A short list of numbers given as an argument: a shape, axes, bounds, scales. It may be written
+/// as constants, as a tensor of rank 0 or 1, or as a list of one-element tensors.
+template <class T>
+class PT_API NumberArray {
+  template <class U>
+  using IfConverts = std::enable_if_t<
+      std::is_integral_v<U> || (std::is_floating_point_v<U> && std::is_floating_point_v<T>), int>;
+
+ public:
+  using value_type = T;
+  using const_iterator = const T*;
+
+  NumberArray() = default;
+  NumberArray(std::initializer_list<T> values) { Append(values); }
+  NumberArray(const DDim& dims) { Append(dims); }
+  template <class U, IfConverts<U> = 0>
+  NumberArray(const std::vector<U>& values) {
+    Append(values);
+  }
+
+  /// These read the tensors at once. An IntArray takes integer dtypes only.
+  NumberArray(const Tensor& tensor);
+  NumberArray(const std::vector<Tensor>& tensors);
+  NumberArray(std::initializer_list<Tensor> tensors);
+
+  size_t size() const { return spilled_.empty() ? inline_size_ : spilled_.size(); }
+  bool empty() const { return size() == 0; }
+  const T* data() const { return spilled_.empty() ? inline_.data() : spilled_.data(); }
+  const T* begin() const { return data(); }
+  const T* end() const { return data() + size(); }
+  T operator[](size_t i) const { return data()[i]; }
+
+  void push_back(T value) {
+    if (inline_size_ < inline_.size()) {
+      inline_[inline_size_++] = value;
+    } else {
+      Spill(value);
+    }
+  }
+
+  std::vector<T> GetData() const { return {begin(), end()}; }
+
+  /// Whether the values were read from tensors.
+  bool FromTensor() const { return from_tensor_; }
+
+  /// While a graph is built, a value that a tensor will supply has no number yet. Infermeta gives
+  /// kUnknownDim for whatever depends on it. Operators that run never see one.
+  bool known(size_t i) const { return (unknown_ & Bit(i)) == 0; }
+  void set_unknown(size_t i) { unknown_ |= Bit(i); }
+
+  /// "[2, 3]", with "?" for an unknown value.
+  std::string DebugString() const;
+  friend std::string ToString(const NumberArray& array) { return array.DebugString(); }
+
+ private:
+  template <class Range>
+  void Append(const Range& values) {
+    for (const auto value : values) push_back(static_cast<T>(value));
+  }
+  void Spill(T value);
+
+  // Values past the 31st share the last bit.
+  static uint32_t Bit(size_t i) { return 1U << (i < 31 ? i : 31); }
+
+  // Inline up to the largest rank, so that passing a shape does not allocate.
+  std::array<T, kMaxRank> inline_ = {};
+  std::vector<T> spilled_;
+  uint32_t unknown_ = 0;
+  uint8_t inline_size_ = 0;
+  bool from_tensor_ = false;
+};
+
+using IntArray = NumberArray<int64_t>;
+using FloatArray = NumberArray<double>;
+
+}  // namespace pten

@@ -1,0 +1,14 @@
+#pragma once
+
+/// Marks what the shared library exports. Everything else is hidden.
+#define PT_API __attribute__((visibility("default")))
+
+/// Marks a function that CPU and CUDA kernels share.
+#ifdef __CUDACC__
+#define PT_HOST_DEVICE __host__ __device__
+#else
+#define PT_HOST_DEVICE
+#endif
+
+#define PT_CONCAT_IMPL(a, b) a##b
+#define PT_CONCAT(a, b) PT_CONCAT_IMPL(a, b)

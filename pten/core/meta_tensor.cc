@@ -1,0 +1,61 @@
+#include "pten/core/meta_tensor.h"
+
+#include "pten/core/check.h"
+
+namespace pten {
+
+void MetaTensor::set_dims(const DDim& dims) {
+  numel_ = product(dims);
+  dims_ = dims;
+  strides_ = dims;
+  int64_t stride = 1;
+  for (int axis = dims.size() - 1; axis >= 0; --axis) {
+    strides_[axis] = stride;
+    if (dims[axis] > 0) stride *= dims[axis];
+  }
+  contiguous_ = true;
+}
+
+void MetaTensor::set_dims(const DDim& dims, const DDim& strides) {
+  PT_CHECK(strides.size() == dims.size(), kInvalidArgument,
+           "strides {} must have one entry for each axis of shape {}", strides, dims);
+  numel_ = product(dims);
+  dims_ = dims;
+  strides_ = strides;
+  contiguous_ = true;
+  int64_t dense_stride = 1;
+  for (int axis = dims.size() - 1; axis >= 0 && numel_ > 0; --axis) {
+    if (dims[axis] != 1 && strides[axis] != dense_stride) contiguous_ = false;
+    dense_stride *= dims[axis];
+  }
+}
+
+std::string MetaTensor::DebugString() const { return fmt::format("{}{}", dtype_, dims_); }
+
+ByteRange SpanOf(const MetaTensor& meta) {
+  if (meta.numel() <= 0) return {};
+  bool overflow = false;
+  const auto add = [&](int64_t& sum, int64_t term) {
+    overflow |= __builtin_add_overflow(sum, term, &sum);
+  };
+  const auto times = [&](int64_t a, int64_t b) {
+    overflow |= __builtin_mul_overflow(a, b, &a);
+    return a;
+  };
+
+  int64_t begin = meta.offset();
+  int64_t end = meta.offset();
+  add(end, meta.is_contiguous() ? meta.numel() : 1);
+  for (int axis = 0; axis < meta.rank() && !meta.is_contiguous(); ++axis) {
+    const int64_t reach = times(meta.dims()[axis] - 1, meta.strides()[axis]);
+    add(reach < 0 ? begin : end, reach);
+  }
+  const auto element_size = static_cast<int64_t>(SizeOf(meta.dtype()));
+  const ByteRange span = {times(begin, element_size), times(end, element_size)};
+  if (span.begin < 0) overflow |= span.end > INT64_MAX + span.begin;
+  PT_CHECK(!overflow, kResourceExhausted, "a {} tensor with strides {} spans more than 2^63 bytes",
+           meta, meta.strides());
+  return span;
+}
+
+}  // namespace pten

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstddef>
+#include <ostream>
+#include <string_view>
+#include <type_traits>
+
+namespace pten {
+
+/// The spellings of an enum whose values count up from zero. An enum that declares
+/// `EnumNames NamesOf(E)` beside itself can be printed, and given as a string in a call by name.
+class EnumNames {
+ public:
+  template <size_t N>
+  constexpr EnumNames(const std::string_view (&names)[N]) : names_(names), size_(N) {}
+
+  constexpr const std::string_view* begin() const { return names_; }
+  constexpr const std::string_view* end() const { return names_ + size_; }
+  constexpr size_t size() const { return size_; }
+
+ private:
+  const std::string_view* names_;
+  size_t size_;
+};
+
+template <class E, class = void>
+inline constexpr bool kIsNamedEnum = false;
+template <class E>
+inline constexpr bool kIsNamedEnum<E, std::void_t<decltype(NamesOf(std::declval<E>()))>> =
+    std::is_enum_v<E>;
+
+/// False for an integer that was cast to the enum but is none of its values.
+template <class E, std::enable_if_t<kIsNamedEnum<E>, int> = 0>
+constexpr bool IsValid(E value) {
+  return static_cast<size_t>(value) < NamesOf(value).size();
+}
+
+template <class E, std::enable_if_t<kIsNamedEnum<E>, int> = 0>
+constexpr std::string_view ToString(E value) {
+  return IsValid(value) ? NamesOf(value).begin()[static_cast<size_t>(value)] : "(invalid)";
+}
+
+/// Whatever has a `ToString` in this namespace can be streamed.
+template <class T, class = decltype(ToString(std::declval<const T&>()))>
+std::ostream& operator<<(std::ostream& stream, const T& value) {
+  return stream << ToString(value);
+}
+
+}  // namespace pten
