@@ -1,0 +1,126 @@
+#include "pten/backends/cpu/cpu_context.h"
+
+#include <algorithm>
+#include <atomic>
+#include <exception>
+#include <utility>
+
+#include "pten/core/ceil_div.h"
+#include "pten/core/check.h"
+
+namespace pten {
+namespace {
+
+struct ThreadState {
+  const CPUContext* context = nullptr;
+  bool in_parallel_region = false;
+};
+
+constinit thread_local ThreadState this_thread;
+
+class ThreadStateGuard {
+ public:
+  explicit ThreadStateGuard(ThreadState state) : previous_(std::exchange(this_thread, state)) {}
+  ThreadStateGuard(const ThreadStateGuard&) = delete;
+  ThreadStateGuard& operator=(const ThreadStateGuard&) = delete;
+  ~ThreadStateGuard() { this_thread = previous_; }
+
+ private:
+  ThreadState previous_;
+};
+
+// Hands out ranges of grains that shrink as the work runs out: long runs of memory at first, and
+// short ones at the end, so that a thread that is late or slow delays the others by little.
+class GrainQueue {
+ public:
+  GrainQueue(int64_t grains, int threads) : grains_(grains), divisor_(int64_t{2} * threads) {}
+
+  bool Take(int64_t* begin, int64_t* end) {
+    *begin = next_.load(std::memory_order_relaxed);
+    do {
+      if (*begin >= grains_) return false;
+      *end = *begin + CeilDiv(grains_ - *begin, divisor_);
+    } while (!next_.compare_exchange_weak(*begin, *end, std::memory_order_relaxed));
+    return true;
+  }
+
+  void Cancel() { next_.store(grains_, std::memory_order_relaxed); }
+
+ private:
+  const int64_t grains_;
+  const int64_t divisor_;
+  std::atomic<int64_t> next_ = 0;
+};
+
+void CheckOptions(const CPUOptions& options) {
+  PT_CHECK(options.max_threads >= 0, kInvalidArgument,
+           "max_threads must not be negative, but is {}", options.max_threads);
+  const std::vector<SimdTarget>& targets = simd_targets();
+  PT_CHECK(!options.simd || std::count(targets.begin(), targets.end(), *options.simd) != 0,
+           kUnavailable, "simd is {}, but this machine runs {}", *options.simd,
+           fmt::join(targets, ", "));
+}
+
+}  // namespace
+
+CPUContext::CPUContext(const CPUOptions& options)
+    : DeviceContext(CPUPlace(),
+                    options.allocator != nullptr ? options.allocator : default_cpu_allocator()),
+      executor_(options.executor != nullptr ? options.executor : default_executor()),
+      max_threads_(options.max_threads > 0 ? options.max_threads : kMaxThreads),
+      simd_(options.simd ? *options.simd : default_simd_target()) {
+  CheckOptions(options);
+}
+
+CPUContext::CPUContext(const CPUOptions& options, const CPUContext& base)
+    : CPUContext({.max_threads = options.max_threads != 0 ? options.max_threads : base.max_threads_,
+                  .allocator = options.allocator != nullptr ? options.allocator : base.allocator(),
+                  .executor = options.executor != nullptr ? options.executor : base.executor_,
+                  .simd = options.simd.value_or(base.simd_)}) {}
+
+const CPUContext& CPUContext::Current() {
+  static const CPUContext default_context;
+  const CPUContext* scoped = this_thread.context;
+  return scoped != nullptr ? *scoped : default_context;
+}
+
+int CPUContext::num_threads() const {
+  return this_thread.in_parallel_region ? 1 : std::clamp(executor_->num_threads(), 1, max_threads_);
+}
+
+void CPUContext::Split(int64_t count, int64_t grain,
+                       FunctionRef<void(int64_t, int64_t)> body) const {
+  PT_CHECK(count >= 0 && grain > 0, kInvalidArgument,
+           "ParallelFor needs count >= 0 and grain > 0, but they are {} and {}", count, grain);
+  if (count == 0) return;
+  if (count <= grain || num_threads() == 1) {
+    const ThreadStateGuard guard({this, this_thread.in_parallel_region});
+    return body(0, count);
+  }
+
+  const int64_t grains = CeilDiv(count, grain);
+  const auto threads = static_cast<int>(std::min<int64_t>(num_threads(), grains));
+  GrainQueue queue(grains, threads);
+  std::atomic_flag failed;
+  std::exception_ptr first_error;
+  executor_->Run(threads, [&] {
+    const ThreadStateGuard guard({this, true});
+    try {
+      for (int64_t begin = 0, end = 0; queue.Take(&begin, &end);) {
+        body(begin * grain, end == grains ? count : end * grain);
+      }
+    } catch (...) {
+      queue.Cancel();
+      if (!failed.test_and_set()) first_error = std::current_exception();
+    }
+  });
+  if (first_error) std::rethrow_exception(first_error);
+}
+
+CPUScope::CPUScope(const CPUOptions& options)
+    : context_(options, CPUContext::Current()),
+      previous_(std::exchange(this_thread.context, &context_)) {}
+
+CPUScope::~CPUScope() { this_thread.context = previous_; }
+
+}  // namespace pten
