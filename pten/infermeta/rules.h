@@ -1,0 +1,21 @@
+// Shape and dtype rules that several operators share.
+#pragma once
+
+#include "pten/core/int_array.h"
+#include "pten/core/macros.h"
+#include "pten/core/meta_tensor.h"
+
+namespace pten {
+
+/// A shape that a user gave. Negative sizes are refused; unknown values become kUnknownDim.
+PT_API DDim ToShape(const IntArray& shape);
+
+/// NumPy's broadcasting. An unknown size is assumed to fit.
+PT_API DDim BroadcastDims(const DDim& x, const DDim& y);
+
+/// The dtype in which Paddle does arithmetic on two tensors. Floats promote with floats, and
+/// complex with anything. Other pairs are refused, unless one operand is 0-D: that one then acts as
+/// a number, and gives way to a tensor of its own kind.
+PT_API DataType PromoteForArithmetic(const MetaTensor& x, const MetaTensor& y);
+
+}  // namespace pten

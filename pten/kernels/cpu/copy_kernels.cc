@@ -1,0 +1,30 @@
+#include "pten/core/kernel_registry.h"
+#include "pten/infermeta/creation.h"
+#include "pten/infermeta/elementwise.h"
+#include "pten/kernels/cpu/engine/copy.h"
+
+namespace pten::cpu {
+
+template <class Context>
+void AssignKernel(const Context& ctx, const DenseTensor& x, DenseTensor* out) {
+  ctx.Alloc(out);
+  Copy(ctx, x, *out);
+}
+
+// A copy from one element, broadcast.
+template <class Context>
+void FullKernel(const Context& ctx, const IntArray& /*shape*/, const Scalar& value, DataType dtype,
+                const Place& /*place*/, DenseTensor* out) {
+  const DenseTensor element(default_cpu_allocator(), MetaTensor(dtype, {}));
+  VisitDataType(dtype, [&]<class T>(TypeTag<T>) { *element.data<T>() = value.to<T>(); });
+  AssignKernel(ctx, element, out);
+}
+
+}  // namespace pten::cpu
+
+PT_REGISTER_KERNEL_FOR_ALL_DTYPES(assign, CPU, ALL_LAYOUT, pten::cpu::AssignKernel) {
+  kernel->AcceptStrides();
+}
+PT_REGISTER_KERNEL_FOR_ALL_DTYPES(full, CPU, ALL_LAYOUT, pten::cpu::FullKernel) {
+  kernel->AcceptStrides();
+}

@@ -1,0 +1,63 @@
+// Moving a run of bytes without a call, for runs too short or too many for memcpy.
+#if defined(PTEN_BYTES_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef PTEN_BYTES_INL_H
+#undef PTEN_BYTES_INL_H
+#else
+#define PTEN_BYTES_INL_H
+#endif
+
+#include <hwy/highway.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+HWY_BEFORE_NAMESPACE();
+namespace pten::cpu::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+// False where Highway would only emulate vectors, and plain loops are faster.
+inline constexpr bool kHasVectors = HWY_TARGET != HWY_SCALAR && HWY_TARGET != HWY_EMU128;
+inline constexpr int64_t kVectorBytes = kHasVectors ? HWY_MAX_BYTES : 16;
+
+template <class T>
+HWY_INLINE const T* As(const std::byte* bytes) {
+  return reinterpret_cast<const T*>(bytes);
+}
+template <class T>
+HWY_INLINE T* As(std::byte* bytes) {
+  return reinterpret_cast<T*>(bytes);
+}
+
+template <int64_t kBytes>
+HWY_INLINE void Move(const std::byte* from, std::byte* to) {
+  if constexpr (kBytes > 16) {
+    const hn::CappedTag<uint8_t, static_cast<size_t>(kBytes)> d;
+    hn::StoreU(hn::LoadU(d, As<uint8_t>(from)), d, As<uint8_t>(to));
+  } else {
+    std::memcpy(to, from, kBytes);
+  }
+}
+
+// In the widest pieces that fit. The last piece overlaps the one before, so there is no tail.
+template <int64_t kPiece = kVectorBytes>
+HWY_INLINE void MoveRun(const std::byte* from, std::byte* to, int64_t bytes) {
+  if constexpr (kPiece > 1) {
+    if (bytes < kPiece) return MoveRun<kPiece / 2>(from, to, bytes);
+  }
+  int64_t i = 0;
+  if constexpr (kPiece == kVectorBytes) {
+    for (; i + 2 * kPiece < bytes; i += 2 * kPiece) {
+      Move<kPiece>(from + i, to + i);
+      Move<kPiece>(from + i + kPiece, to + i + kPiece);
+    }
+  }
+  if (i + kPiece < bytes) Move<kPiece>(from + i, to + i);
+  Move<kPiece>(from + bytes - kPiece, to + bytes - kPiece);
+}
+
+}  // namespace pten::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

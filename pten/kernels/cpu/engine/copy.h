@@ -1,0 +1,19 @@
+// The strided copy. It knows the size of an element, and not its dtype.
+#pragma once
+
+#include <cstddef>
+
+#include "pten/backends/cpu/cpu_context.h"
+#include "pten/core/dense_tensor.h"
+#include "pten/kernels/cpu/engine/tiles.h"
+
+namespace pten::cpu {
+
+// Copies `from`, broadcast, into `to`. They have one dtype, and do not partly overlap.
+void Copy(const CPUContext& ctx, const DenseTensor& from, const DenseTensor& to);
+
+using PatchCopier = void (*)(Patch from, Patch to, Extent extent);
+
+PatchCopier PatchCopierFor(SimdTarget target, size_t element_size);
+
+}  // namespace pten::cpu

@@ -1,0 +1,152 @@
+#include "pten/kernels/cpu/engine/element_loop.h"
+
+#include <algorithm>
+#include <array>
+
+#include "pten/kernels/cpu/engine/copy.h"
+#include "pten/kernels/cpu/engine/halves.h"
+#include "pten/kernels/cpu/engine/tiles.h"
+
+namespace pten::cpu {
+namespace {
+
+constexpr int64_t kBufferBytes = 8 << 10;
+
+// Rows shorter than this are packed together, to spare a call and a loop tail for each.
+constexpr int64_t kShortRow = 32;
+
+int64_t ElementSize(const DenseTensor& tensor) {
+  return static_cast<int64_t>(SizeOf(tensor.dtype()));
+}
+
+bool IsHalf(DataType dtype) { return dtype == DataType::FLOAT16 || dtype == DataType::BFLOAT16; }
+
+// One operand's way between its tensor and the loop.
+class Stage {
+ public:
+  void Attach(SimdTarget target, const DenseTensor& tensor) {
+    size_ = ElementSize(tensor);
+    copy_ = PatchCopierFor(target, SizeOf(tensor.dtype()));
+    codec_ = HalfCodecFor(target, tensor.dtype());
+  }
+
+  // Whether all the rows are one array that the loop or the codec can use where it lies.
+  bool IsPacked(Patch patch, Extent extent) const {
+    return patch.col_stride == size_ &&
+           (extent.rows == 1 || patch.row_stride == extent.cols * size_);
+  }
+
+  // Where the loop finds this input. With `as_one_row`, the rows follow each other without gaps.
+  Patch Load(Patch patch, Extent extent, bool as_one_row) {
+    if (IsDirect(patch, extent, as_one_row)) return patch;
+    // A broadcast input often needs just what the previous tile did.
+    if (patch == loaded_patch_ && extent == loaded_extent_) return ForLoop(extent);
+    loaded_patch_ = patch;
+    loaded_extent_ = extent;
+    if (!IsPacked(patch, extent)) {
+      const Patch packed = Packed(extent);
+      copy_(patch, packed, extent);
+      patch = packed;
+    }
+    if (codec_.widen != nullptr) {
+      codec_.widen(reinterpret_cast<uint16_t*>(patch.data), reinterpret_cast<float*>(buffer_),
+                   extent.rows * extent.cols);
+    }
+    return ForLoop(extent);
+  }
+
+  // Where the loop writes this output, until Store.
+  Patch Reserve(Patch patch, Extent extent, bool as_one_row) {
+    return IsDirect(patch, extent, as_one_row) ? patch : ForLoop(extent);
+  }
+
+  void Store(Patch patch, Extent extent, bool as_one_row) {
+    if (IsDirect(patch, extent, as_one_row)) return;
+    const Patch packed = IsPacked(patch, extent) ? patch : Packed(extent);
+    if (codec_.narrow != nullptr) {
+      codec_.narrow(reinterpret_cast<float*>(buffer_), reinterpret_cast<uint16_t*>(packed.data),
+                    extent.rows * extent.cols);
+    }
+    if (packed != patch) copy_(packed, patch, extent);
+  }
+
+ private:
+  bool IsDirect(Patch patch, Extent extent, bool as_one_row) const {
+    if (codec_.widen != nullptr) return false;
+    return as_one_row ? IsPacked(patch, extent) : patch.col_stride == size_;
+  }
+
+  Patch ForLoop(Extent extent) {
+    const int64_t size = codec_.widen != nullptr ? int64_t{sizeof(float)} : size_;
+    return {buffer_, extent.cols * size, size};
+  }
+
+  // The elements without gaps, in their own dtype.
+  Patch Packed(Extent extent) {
+    return codec_.widen != nullptr ? Patch{halves_, extent.cols * size_, size_} : ForLoop(extent);
+  }
+
+  alignas(kCpuAlignment) std::byte buffer_[kBufferBytes];
+  alignas(kCpuAlignment) std::byte halves_[kBufferBytes / 2];
+  int64_t size_ = 0;
+  PatchCopier copy_ = nullptr;
+  HalfCodec codec_;
+  Patch loaded_patch_;
+  Extent loaded_extent_;
+};
+
+void RunTiled(const CPUContext& ctx, ElementLoop loop, const void* functor,
+              std::span<const DenseTensor* const> operands) {
+  int64_t widest = sizeof(float);
+  for (const DenseTensor* operand : operands) widest = std::max(widest, ElementSize(*operand));
+  const TileGrid grid(operands, kBufferBytes / widest);
+
+  ctx.ParallelFor(grid.size(), grid.grain(), [&](int64_t begin, int64_t end) {
+    std::array<Stage, kMaxOperands> stages;
+    for (size_t k = 0; k < operands.size(); ++k) stages[k].Attach(ctx.simd_target(), *operands[k]);
+
+    grid.ForEach(begin, end, [&](const Tile& tile) {
+      const Extent extent = tile.extent;
+      const bool as_one_row = extent.cols < kShortRow;
+      std::array<Patch, kMaxOperands> patches;
+      patches[0] = stages[0].Reserve(tile.operands[0], extent, as_one_row);
+      for (size_t k = 1; k < operands.size(); ++k) {
+        patches[k] = stages[k].Load(tile.operands[k], extent, as_one_row);
+      }
+      const Extent calls = as_one_row ? Extent{1, extent.rows * extent.cols} : extent;
+      for (int64_t row = 0; row < calls.rows; ++row) {
+        std::array<std::byte*, kMaxOperands> arrays;
+        for (size_t k = 0; k < operands.size(); ++k) arrays[k] = patches[k].at(row);
+        loop(functor, arrays.data(), calls.cols);
+      }
+      stages[0].Store(tile.operands[0], extent, as_one_row);
+    });
+  });
+}
+
+}  // namespace
+
+void RunElementLoop(const CPUContext& ctx, ElementLoop loop, const void* functor,
+                    std::span<const DenseTensor* const> operands) {
+  const int64_t count = operands[0]->numel();
+  if (count == 0) return;
+  for (const DenseTensor* operand : operands) {
+    if (!operand->is_contiguous() || operand->numel() != count || IsHalf(operand->dtype())) {
+      return RunTiled(ctx, loop, functor, operands);
+    }
+  }
+
+  const auto run = [&](int64_t begin, int64_t end) {
+    std::array<std::byte*, kMaxOperands> arrays;
+    for (size_t k = 0; k < operands.size(); ++k) {
+      arrays[k] = operands[k]->unchecked_data() + begin * ElementSize(*operands[k]);
+    }
+    loop(functor, arrays.data(), end - begin);
+  };
+  // A multiple of every vector's length, so the same elements reach the loop's scalar tail however
+  // many threads there are. Which of two NaNs an operation returns may differ there.
+  constexpr int64_t kGrain = kGrainBytes / 8;
+  count <= kGrain ? run(0, count) : ctx.ParallelFor(count, kGrain, run);
+}
+
+}  // namespace pten::cpu

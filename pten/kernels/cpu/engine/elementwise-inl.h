@@ -1,0 +1,45 @@
+// The one loop of an elementwise operator, which the compiler vectorises for each target.
+#include <hwy/highway.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+#include <utility>
+
+HWY_BEFORE_NAMESPACE();
+namespace pten::cpu::HWY_NAMESPACE {
+
+// A bool is read and written as a byte, of which any non-zero value is true.
+template <class T>
+using Stored = std::conditional_t<std::is_same_v<T, bool>, uint8_t, T>;
+
+template <class Functor, class... In>
+HWY_INLINE void Map(Functor functor, std::byte* output, int64_t count,
+                    const Stored<In>*... inputs) {
+  auto* out = reinterpret_cast<Stored<std::invoke_result_t<Functor, In...>>*>(output);
+  // Without the pragma, a result written in place would fail the compiler's own test for overlap.
+#pragma omp simd
+  for (int64_t i = 0; i < count; ++i) out[i] = functor(static_cast<In>(inputs[i])...);
+}
+
+template <class Functor, class... In, size_t... kPositions>
+HWY_INLINE void MapArrays(Functor functor, std::byte* const* arrays, int64_t count,
+                          std::index_sequence<kPositions...> /*positions*/) {
+  Map<Functor, In...>(functor, arrays[0], count,
+                      reinterpret_cast<const Stored<In>*>(arrays[1 + kPositions])...);
+}
+
+// `Call` is Functor(In...), as one type so that it can pass through Highway's macros.
+template <class Call>
+struct Loop;
+
+template <class Functor, class... In>
+struct Loop<Functor(In...)> {
+  static void Run(const void* functor, std::byte* const* arrays, int64_t count) {
+    MapArrays<Functor, In...>(*static_cast<const Functor*>(functor), arrays, count,
+                              std::index_sequence_for<In...>());
+  }
+};
+
+}  // namespace pten::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();

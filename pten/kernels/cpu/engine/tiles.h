@@ -1,0 +1,79 @@
+// The walk over strided, broadcast tensors that copies and elementwise operators share.
+//
+// Axes that are adjacent in memory merge, and the rest is cut into rectangles that fit in the L1
+// cache. Working in two dimensions keeps the inner loops long when the last axis is short, as in
+// [N, 3], and keeps reads local when an input is transposed.
+#pragma once
+
+#include <absl/container/inlined_vector.h>
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "pten/core/dense_tensor.h"
+#include "pten/core/function_ref.h"
+
+namespace pten::cpu {
+
+// About 5 microseconds of memory traffic: the least that is worth handing to another thread.
+inline constexpr int64_t kGrainBytes = 128 << 10;
+
+inline constexpr size_t kMaxOperands = 4;
+
+// Where a rectangle of elements lies. Strides are in bytes.
+struct Patch {
+  std::byte* data = nullptr;
+  int64_t row_stride = 0;
+  int64_t col_stride = 0;
+
+  std::byte* at(int64_t row, int64_t col = 0) const {
+    return data + row * row_stride + col * col_stride;
+  }
+  bool operator==(const Patch&) const = default;
+};
+
+struct Extent {
+  int64_t rows = 0;
+  int64_t cols = 0;
+
+  bool operator==(const Extent&) const = default;
+};
+
+struct Tile {
+  Extent extent;
+  std::array<Patch, kMaxOperands> operands;
+};
+
+class TileGrid {
+ public:
+  // `operands` is the output, which is not empty, and then inputs that broadcast to its shape.
+  // A tile has at most `capacity` elements.
+  TileGrid(std::span<const DenseTensor* const> operands, int64_t capacity);
+
+  int64_t size() const { return size_; }
+
+  // The tiles that make kGrainBytes.
+  int64_t grain() const { return grain_; }
+
+  void ForEach(int64_t begin, int64_t end, FunctionRef<void(const Tile&)> visit) const;
+
+ private:
+  struct Axis {
+    int64_t size = 1;
+    std::array<int64_t, kMaxOperands> strides = {};
+    int64_t step = 1;  // How much of it one tile covers.
+  };
+
+  void CollectAxes(std::span<const DenseTensor* const> operands);
+  bool PickRowAxis();
+
+  // Innermost first: columns, rows, then the rest.
+  absl::InlinedVector<Axis, kMaxRank> axes_;
+  std::array<std::byte*, kMaxOperands> origins_ = {};
+  int64_t size_ = 1;
+  int64_t grain_ = 1;
+};
+
+}  // namespace pten::cpu

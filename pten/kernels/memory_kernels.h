@@ -1,0 +1,60 @@
+// Kernels that touch no element themselves, so that one definition serves every backend.
+#pragma once
+
+#include "pten/core/dense_tensor.h"
+#include "pten/infermeta/elementwise.h"
+#include "pten/infermeta/view.h"
+#include "pten/kernels/lookup.h"
+
+namespace pten {
+
+template <class Context>
+void EmptyKernel(const Context& ctx, const IntArray& /*shape*/, DataType /*dtype*/,
+                 const Place& /*place*/, DenseTensor* out) {
+  ctx.Alloc(out);
+}
+
+/// Infermeta has set the strides and the offset, so the attributes are spent.
+template <class Context, class... Attributes>
+void ViewKernel(const Context& /*ctx*/, const DenseTensor& x, const Attributes&... /*attributes*/,
+                DenseTensor* out) {
+  out->ShareBufferWith(x);
+}
+
+template <class Context>
+inline constexpr auto& TransposeKernel = ViewKernel<Context, IntArray>;
+template <class Context>
+inline constexpr auto& SliceKernel = ViewKernel<Context, IntArray, IntArray, IntArray, IntArray>;
+template <class Context>
+inline constexpr auto& StridedSliceKernel =
+    ViewKernel<Context, IntArray, IntArray, IntArray, IntArray, IntArray>;
+
+/// `out` may have any shape with as many elements as `x`.
+template <class Context>
+void ContiguousKernel(const Context& ctx, const DenseTensor& x, DenseTensor* out) {
+  if (x.is_contiguous()) {
+    out->mutable_meta()->set_offset(x.meta().offset());
+    out->ShareBufferWith(x);
+    return;
+  }
+  DenseTensor copy;
+  copy.mutable_meta()->share_meta(x.meta());
+  KernelFor<ops::assign>(ctx, x.dtype())(ctx, x, &copy);
+  out->ShareBufferWith(copy);
+}
+
+template <class Context>
+void ReshapeKernel(const Context& ctx, const DenseTensor& x, const IntArray& /*shape*/,
+                   DenseTensor* out) {
+  if (!x.is_contiguous()) {
+    if (const std::optional<DDim> strides = ReshapedStrides(x.meta(), out->dims())) {
+      out->mutable_meta()->set_dims(out->dims(), *strides);
+      out->mutable_meta()->set_offset(x.meta().offset());
+      out->ShareBufferWith(x);
+      return;
+    }
+  }
+  ContiguousKernel(ctx, x, out);
+}
+
+}  // namespace pten
