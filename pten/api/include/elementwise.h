@@ -1,0 +1,27 @@
+// Operators that work on each element alone.
+//
+// Like every operator that computes its result, they take an optional `out` to write into and
+// return. It must have the result's shape and dtype, be writable, and not partly overlap an input;
+// it may be strided, or the very same elements as an input. An undefined `*out` is set to a new
+// tensor.
+#pragma once
+
+#include "pten/api/include/tensor.h"
+
+namespace pten {
+inline namespace API {
+
+/// `x + y`, broadcast as in NumPy. Integers wrap, and bools give their logical or. Two float or
+/// complex dtypes promote to the wider; others must be equal, unless one operand is 0-D.
+PT_API Tensor add(const Tensor& x, const Tensor& y, Tensor* out = nullptr);
+
+/// A copy of `x`.
+PT_API Tensor assign(const Tensor& x, Tensor* out = nullptr);
+
+/// A copy of `x` in another dtype. Floats round to nearest and integers wrap. A float becomes an
+/// integer by truncation: it saturates at the limits of 32 or 64 bits, NaN gives 0, and the 8- and
+/// 16-bit types wrap the int32. A complex number gives its real part, and any non-zero is true.
+PT_API Tensor cast(const Tensor& x, DataType dtype, Tensor* out = nullptr);
+
+}  // namespace API
+}  // namespace pten

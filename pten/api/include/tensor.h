@@ -1,0 +1,190 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "pten/core/dense_tensor.h"
+#include "pten/core/int_array.h"
+#include "pten/core/macros.h"
+#include "pten/core/scalar.h"
+
+namespace pten {
+
+/// What a framework attaches to a Tensor to track its gradient. pten only carries it.
+class PT_API AbstractAutogradMeta {
+ public:
+  virtual ~AbstractAutogradMeta() = default;
+};
+
+/// A cheap handle to a DenseTensor or a SelectedRows. Copies share both the elements and the
+/// metadata. A default Tensor is not `defined`, and asking for its shape or data throws.
+class PT_API Tensor final {
+ public:
+  Tensor() = default;
+  explicit Tensor(std::shared_ptr<TensorBase> impl, std::string name = {})
+      : impl_(std::move(impl)), name_(std::move(name)) {
+    if (impl_ == nullptr) ThrowNullImpl();
+  }
+
+  /// As in Paddle 2: no shape and no memory, until `reshape` and `mutable_data`.
+  explicit Tensor(const Place& place);
+
+  /// As in Paddle 2: uninitialised float32, until `mutable_data` asks for another dtype.
+  Tensor(const Place& place, const std::vector<int64_t>& shape);
+
+  // Metadata.
+
+  int64_t numel() const { return base().numel(); }
+  int64_t size() const { return numel(); }
+  const DDim& dims() const { return base().dims(); }
+  std::vector<int64_t> shape() const { return dims().to_vector(); }
+  DataType dtype() const { return base().dtype(); }
+  DataType type() const { return dtype(); }
+  DataLayout layout() const { return base().layout(); }
+  const Place& place() const { return base().place(); }
+  const Place& inner_place() const { return place(); }
+
+  /// In elements. They may be zero or negative.
+  const DDim& strides() const { return values().strides(); }
+  bool is_contiguous() const { return values().is_contiguous(); }
+  bool is_read_only() const { return values().read_only(); }
+
+  /// The shape, dtype, layout and strides together, as `infer_op` takes them.
+  const MetaTensor& meta() const { return values().meta(); }
+
+  /// These never throw: they are false for an undefined Tensor.
+  bool defined() const { return impl_ != nullptr; }
+  bool has_allocation() const { return defined() && impl_->has_allocation(); }
+  bool initialized() const { return defined() && impl_->initialized(); }
+  bool is_initialized() const { return initialized(); }
+  bool is_dense_tensor() const { return Is(TensorKind::kDense); }
+  bool is_selected_rows() const { return Is(TensorKind::kSelectedRows); }
+  bool is_cpu() const { return IsIn(AllocationType::CPU); }
+  bool is_gpu() const { return IsIn(AllocationType::GPU); }
+  bool is_cuda() const { return is_gpu(); }
+  bool is_gpu_pinned() const { return IsIn(AllocationType::GPUPINNED); }
+  bool is_custom_device() const { return IsIn(AllocationType::CUSTOM); }
+
+  /// Sets the shape of the DenseTensor in place, for every handle to it. It allocates nothing, so a
+  /// tensor that outgrows its memory cannot be used until `mutable_data`.
+  [[deprecated("use pten::reshape to reshape, and pten::empty or pten::full to create")]] void
+  reshape(const std::vector<int64_t>& shape);
+
+  // Elements. Those of a SelectedRows are its stored rows.
+
+  /// The elements in row-major order. Throws on another dtype, on a view that is not contiguous,
+  /// and when memory is missing. The pointer is not const because Paddle's custom operators write
+  /// through it; do not if the tensor `is_read_only`.
+  template <class T>
+  T* data() const {
+    return values().data<T>();
+  }
+  void* data() const { return values().data(); }
+
+  /// The element at index zero of any view, for a caller that follows `strides()`.
+  template <class T>
+  T* strided_data() const {
+    return values().strided_data<T>();
+  }
+
+  /// As `data`, but first allocates if the memory is missing, too small or of another dtype. New
+  /// memory is uninitialised. Throws Unimplemented if the tensor already lives in another `place`.
+  template <class T>
+  T* mutable_data() {
+    return mutable_data<T>(place());
+  }
+  template <class T>
+  T* mutable_data(const Place& place) {
+    return static_cast<T*>(MutableData(DataTypeOf<T>(), place));
+  }
+
+  /// The only element, converted as `cast` would.
+  template <class T>
+  T item() const {
+    return Scalar(*this).to<T>();
+  }
+
+  /// The elements of any view in row-major order, converted as `cast` would.
+  template <class T>
+  std::vector<T> to_vector() const {
+    using Stored = std::conditional_t<std::is_same_v<T, bool>, uint8_t, T>;
+    const Tensor packed = PackedOnHost(DataTypeOf<T>());
+    const auto* first = static_cast<const Stored*>(packed.data());
+    return std::vector<T>(first, first + packed.numel());
+  }
+
+  /// The shape, dtype and elements. Past 1000 elements it shows only the ends of each axis.
+  std::string DebugString() const;
+
+  // Copies. On the CPU they are complete on return, whatever `blocking` says.
+
+  /// A deep, contiguous copy.
+  Tensor copy_to(const Place& place, bool blocking) const;
+  Tensor copy_to(Backend backend, bool blocking) const {
+    return copy_to(PlaceOf(backend), blocking);
+  }
+  template <class T>
+  Tensor copy_to(const Place& place) const {
+    strided_data<T>();  // Checks the dtype.
+    return copy_to(place, /*blocking=*/true);
+  }
+
+  /// Overwrites the elements with those of `source`, which has the same shape and dtype. A tensor
+  /// with no memory becomes a copy of `source`.
+  void copy_(const Tensor& source, bool blocking);
+  void copy_(const Tensor& source, const Place& place, bool blocking);
+
+  // Operators, as methods.
+
+  Tensor add(const Tensor& other) const;
+  Tensor operator+(const Tensor& other) const { return add(other); }
+  Tensor cast(DataType dtype) const;
+  Tensor contiguous() const;
+  Tensor transpose(const IntArray& perm) const;
+
+  /// A view of rows [begin, end) of axis 0. Throws OutOfRange unless 0 <= begin <= end <= rows.
+  Tensor slice(int64_t begin, int64_t end) const;
+
+  // For frameworks. The name and the autograd metadata belong to the handle.
+
+  const std::shared_ptr<TensorBase>& impl() const { return impl_; }
+  void set_impl(std::shared_ptr<TensorBase> impl) { impl_ = std::move(impl); }
+  const std::string& name() const { return name_; }
+  void set_name(std::string name) { name_ = std::move(name); }
+  AbstractAutogradMeta* get_autograd_meta() const { return autograd_meta_.get(); }
+  void set_autograd_meta(std::shared_ptr<AbstractAutogradMeta> meta) {
+    autograd_meta_ = std::move(meta);
+  }
+
+  /// Makes this handle undefined.
+  void reset() { *this = Tensor(); }
+
+  // `x.slice(0, 1) = y` would copy no elements, so it does not compile.
+  Tensor(const Tensor&) = default;
+  Tensor(Tensor&&) noexcept = default;
+  Tensor& operator=(const Tensor&) & = default;
+  Tensor& operator=(Tensor&&) & noexcept = default;
+  ~Tensor() = default;
+
+  friend std::string ToString(const Tensor& tensor) { return tensor.DebugString(); }
+
+ private:
+  bool Is(TensorKind kind) const { return defined() && impl_->kind() == kind; }
+  bool IsIn(AllocationType type) const { return defined() && impl_->place().GetType() == type; }
+
+  TensorBase& base() const;
+  DenseTensor& values() const;
+  void* MutableData(DataType dtype, const Place& place);
+  Tensor PackedOnHost(DataType dtype) const;
+  [[noreturn]] static void ThrowNullImpl();
+
+  std::shared_ptr<TensorBase> impl_;
+  std::shared_ptr<AbstractAutogradMeta> autograd_meta_;
+  std::string name_;
+};
+
+}  // namespace pten

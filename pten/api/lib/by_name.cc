@@ -1,0 +1,206 @@
+#include "pten/api/include/by_name.h"
+
+#include <algorithm>
+#include <optional>
+#include <set>
+
+#include "pten/api/include/creation.h"
+#include "pten/api/include/view.h"
+#include "pten/api/lib/operand.h"
+#include "pten/api/lib/paddle_dialect.h"
+#include "pten/api/lib/translation.h"
+
+namespace pten {
+namespace {
+
+using api::NamedCall;
+using api::TranslatedCall;
+
+// `describe(item, name)` checks an input and gives its MetaTensor.
+template <class T, class Describe>
+NamedCall Flatten(const Slots<T>& inputs, const Attributes& attributes, const Describe& describe) {
+  NamedCall call = {.slots = {}, .metas = {}, .attributes = attributes};
+  for (const auto& [name, items] : inputs) {
+    call.slots.emplace_back(name, api::Positions{call.metas.size(), items.size()});
+    for (const T& item : items) call.metas.push_back(describe(item, name));
+  }
+  return call;
+}
+
+NamedCall Flatten(const NamedMetas& inputs, const Attributes& attributes) {
+  return Flatten(inputs, attributes, [](const MetaTensor& meta, std::string_view name) {
+    PT_CHECK(SizeOf(meta.dtype()) != 0 && meta.has_dims(), kInvalidArgument,
+             "input {} must have a dtype and a shape, but is {}", name, meta);
+    return meta;
+  });
+}
+
+// Where Paddle and pten use one name, Paddle's inputs and attributes apply.
+TranslatedCall Translate(std::string_view name, const NamedCall& call,
+                         const std::vector<Tensor>* tensors) {
+  api::Translation translation(call, tensors);
+  translation.Ignore(api::PaddleBookkeeping());
+  for (const api::PaddleOp& op : api::PaddleOps()) {
+    if (op.name != name) continue;
+    op.translate(translation);
+    return translation.Finish(api::Operators().find(op.native_name)->second);
+  }
+
+  const auto native = api::Operators().find(name);
+  PT_CHECK(native != api::Operators().end(), kNotFound, "no operator has this name; there are {}",
+           fmt::join(op_names(), ", "));
+  const api::OpInfo& op = native->second;
+  for (const std::string_view input : op.inputs) translation.PassList(input, input);
+  for (const std::string_view attribute : op.attributes) {
+    if (const Attribute* value = translation.FindAttribute(attribute)) {
+      translation.Set(attribute, *value);
+    }
+  }
+  return translation.Finish(op);
+}
+
+DDim WithTrailingOnes(DDim dims, int count) {
+  for (int i = 0; i < count; ++i) dims.push_back(1);
+  return dims;
+}
+
+// [0, the shape of x...], which a tensor of the largest rank has no room for.
+std::optional<MetaTensor> XShapeOf(const MetaTensor& x) {
+  if (x.rank() == kMaxRank) return std::nullopt;
+  DDim dims = {0};
+  for (const int64_t size : x.dims()) dims.push_back(size);
+  return MetaTensor(x.dtype(), dims);
+}
+
+NamedMetas Infer(const TranslatedCall& call, std::vector<MetaTensor> inputs) {
+  if (call.trailing_axes > 0) {
+    MetaTensor& padded = inputs[call.padded_input];
+    padded.set_dims(WithTrailingOnes(padded.dims(), call.trailing_axes));
+  }
+  const MetaTensor out = call.op->Infer(inputs);
+  NamedMetas outputs = {{"Out", MetaTensor(out.dtype(), out.dims(), out.layout())}};
+  if (!call.xshape_input) return outputs;
+  if (const auto xshape = XShapeOf(inputs[*call.xshape_input]))
+    outputs.push_back({"XShape", *xshape});
+  return outputs;
+}
+
+Tensor RunOut(const TranslatedCall& call, const std::vector<Tensor>& inputs, Tensor* out) {
+  if (call.trailing_axes == 0) return call.op->Run(inputs, out);
+  std::vector<Tensor> reshaped = inputs;
+  Tensor& padded = reshaped[call.padded_input];
+  padded = reshape(padded, WithTrailingOnes(padded.dims(), call.trailing_axes));
+  return call.op->Run(reshaped, out);
+}
+
+// Undefined unless the op has this output.
+Tensor RunXShape(const TranslatedCall& call, const std::vector<Tensor>& inputs) {
+  const auto xshape =
+      call.xshape_input ? XShapeOf(inputs[*call.xshape_input].meta()) : std::nullopt;
+  return xshape ? empty(xshape->dims(), xshape->dtype()) : Tensor();
+}
+
+bool Matches(const MetaTensor& meta, const MetaTensor& prepared) {
+  const auto fits = [](int64_t size, int64_t known) {
+    return known == kUnknownDim || known == size;
+  };
+  return meta.dtype() == prepared.dtype() &&
+         std::equal(meta.dims().begin(), meta.dims().end(), prepared.dims().begin(),
+                    prepared.dims().end(), fits);
+}
+
+}  // namespace
+
+NamedTensors run_op(std::string_view name, const NamedTensors& inputs, const Attributes& attributes,
+                    const NamedTensors& outputs) {
+  return NamingErrors(name, [&] {
+    std::vector<Tensor> tensors;
+    const auto describe = [&](const Tensor& tensor, std::string_view input) {
+      tensors.push_back(tensor);
+      return api::DenseOf(tensor, input).meta();
+    };
+    const TranslatedCall call = Translate(name, Flatten(inputs, attributes, describe), &tensors);
+    for (const auto& slot : outputs) {
+      PT_CHECK(slot.name == "Out" || (slot.name == "XShape" && call.xshape_input), kInvalidArgument,
+               "output {} is unknown; it gives Out{}", slot.name,
+               call.xshape_input ? " and XShape" : "");
+    }
+
+    Tensor out = outputs.contains("Out") ? outputs["Out"] : Tensor();
+    NamedTensors results = {{"Out", RunOut(call, tensors, out.defined() ? &out : nullptr)}};
+    if (const Tensor xshape = RunXShape(call, tensors); xshape.defined()) {
+      results.push_back({"XShape", xshape});
+    }
+    return results;
+  });
+}
+
+NamedMetas infer_op(std::string_view name, const NamedMetas& inputs, const Attributes& attributes) {
+  return PreparedOp(name, inputs, attributes).outputs();
+}
+
+std::vector<std::string> op_names() {
+  std::set<std::string> names;
+  for (const api::PaddleOp& op : api::PaddleOps()) names.emplace(op.name);
+  for (const auto& [name, op] : api::Operators()) names.insert(name);
+  return {names.begin(), names.end()};
+}
+
+struct PreparedOp::State {
+  State(std::string_view op_name, const NamedMetas& inputs, const Attributes& attributes)
+      : name(op_name),
+        named(Flatten(inputs, attributes)),
+        translated(Translate(name, named, nullptr)),
+        outputs(Infer(translated, named.metas)) {}
+
+  void CheckInputs(const std::vector<Tensor>& inputs) const {
+    PT_CHECK(inputs.size() == named.metas.size(), kInvalidArgument,
+             "it was prepared for {} input tensors, but got {}", named.metas.size(), inputs.size());
+    for (const auto& [input, positions] : named.slots) {
+      for (size_t i = positions.first; i < positions.first + positions.count; ++i) {
+        const MetaTensor& meta = api::DenseOf(inputs[i], input).meta();
+        PT_CHECK(Matches(meta, named.metas[i]), kInvalidArgument,
+                 "input {} was prepared as {}, but is {}", input, named.metas[i], meta);
+      }
+    }
+  }
+
+  Tensor Run(const std::vector<Tensor>& inputs, Tensor* out) const {
+    CheckInputs(inputs);
+    if (!translated.awaits_values) return RunOut(translated, inputs, out);
+    return RunOut(Translate(name, named, &inputs), inputs, out);
+  }
+
+  std::string name;
+  NamedCall named;
+  TranslatedCall translated;
+  NamedMetas outputs;
+};
+
+PreparedOp::PreparedOp(std::string_view name, const NamedMetas& inputs,
+                       const Attributes& attributes)
+    : state_(
+          NamingErrors(name, [&] { return std::make_shared<State>(name, inputs, attributes); })) {}
+
+const NamedMetas& PreparedOp::outputs() const { return state_->outputs; }
+
+std::vector<Tensor> PreparedOp::Run(const std::vector<Tensor>& inputs) const {
+  return NamingErrors(state_->name, [&] {
+    std::vector<Tensor> results;
+    results.push_back(state_->Run(inputs, nullptr));
+    if (outputs().size() > 1) results.push_back(RunXShape(state_->translated, inputs));
+    return results;
+  });
+}
+
+void PreparedOp::Run(const std::vector<Tensor>& inputs, const std::vector<Tensor>& outputs) const {
+  NamingErrors(state_->name, [&] {
+    PT_CHECK(!outputs.empty() && outputs.size() <= state_->outputs.size(), kInvalidArgument,
+             "it has {} outputs, but got {}", state_->outputs.size(), outputs.size());
+    api::DenseOf(outputs[0], "Out");
+    Tensor out = outputs[0];
+    state_->Run(inputs, &out);
+  });
+}
+
+}  // namespace pten

@@ -1,0 +1,51 @@
+#include "pten/api/lib/operand.h"
+
+#include "pten/api/include/elementwise.h"
+#include "pten/api/lib/device.h"
+#include "pten/core/check.h"
+
+namespace pten::api {
+
+void ThrowNotUsable(const Tensor& tensor, std::string_view name) {
+  PT_CHECK(tensor.defined(), kInvalidArgument, "{} is an undefined Tensor", name);
+  PT_CHECK(tensor.is_dense_tensor(), kUnimplemented,
+           "{} is a {}, but only DenseTensor is supported", name, tensor.impl()->kind());
+  PT_THROW(kPreconditionNotMet, "{} cannot be used: {}", name,
+           static_cast<const DenseTensor&>(*tensor.impl()).WhyNotInitialized());
+}
+
+void Input::Pack(DataType dtype) {
+  copy_ = (dtype == given_->dtype() ? assign(*tensor_) : cast(*tensor_, dtype)).impl();
+}
+
+void CallSite::CheckReaches(const Input& input) const {
+  PT_CHECK(OnSameDevice(input.given().place(), place_), kInvalidArgument,
+           "{} is on {}, but {} is on {}; use copy_to first", first_->name(),
+           first_->given().place(), input.name(), input.given().place());
+}
+
+Operand<std::vector<Tensor>>::Operand(const std::vector<Tensor>& tensors, std::string_view name) {
+  inputs_.reserve(tensors.size());
+  for (const Tensor& tensor : tensors) {
+    if (!tensor.is_dense_tensor() || !tensor.initialized()) {
+      ThrowNotUsable(tensor, fmt::format("{}[{}]", name, inputs_.size()));
+    }
+    inputs_.emplace_back(tensor, name);
+  }
+}
+
+std::vector<const MetaTensor*> Operand<std::vector<Tensor>>::for_infermeta() const {
+  std::vector<const MetaTensor*> metas;
+  metas.reserve(inputs_.size());
+  for (const Input& input : inputs_) metas.push_back(&input.given().meta());
+  return metas;
+}
+
+std::vector<const DenseTensor*> Operand<std::vector<Tensor>>::for_kernel() const {
+  std::vector<const DenseTensor*> tensors;
+  tensors.reserve(inputs_.size());
+  for (const Input& input : inputs_) tensors.push_back(&input.adapted());
+  return tensors;
+}
+
+}  // namespace pten::api

@@ -1,0 +1,127 @@
+// An argument of an API function, in the forms that infermeta and the kernel take.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+#include "pten/api/include/tensor.h"
+#include "pten/core/kernel.h"
+
+namespace pten::api {
+
+[[noreturn]] void ThrowNotUsable(const Tensor& tensor, std::string_view name);
+
+// The DenseTensor behind the argument `name`. Throws unless all its elements have memory.
+inline DenseTensor& DenseOf(const Tensor& tensor, std::string_view name) {
+  if (!tensor.is_dense_tensor()) ThrowNotUsable(tensor, name);
+  auto& dense = static_cast<DenseTensor&>(*tensor.impl());
+  if (!dense.initialized()) ThrowNotUsable(tensor, name);
+  return dense;
+}
+
+// One input tensor, and the converted copy of it that its kernel may need.
+class Input {
+ public:
+  Input(const Tensor& tensor, std::string_view name)
+      : tensor_(&tensor), name_(name), given_(&DenseOf(tensor, name)) {}
+
+  std::string_view name() const { return name_; }
+  const DenseTensor& given() const { return *given_; }
+  const DenseTensor& adapted() const {
+    return copy_ != nullptr ? static_cast<const DenseTensor&>(*copy_) : *given_;
+  }
+
+  // `promoted` is the dtype that the operator computes in, or UNDEFINED if inputs keep their own.
+  void Adapt(const TensorArgDef& wanted, DataType promoted) {
+    const DataType dtype = wanted.dtype != DataType::UNDEFINED ? wanted.dtype : promoted;
+    const bool casts = dtype != DataType::UNDEFINED && dtype != given_->dtype();
+    if (casts || !(wanted.strided || given_->is_contiguous()))
+      Pack(casts ? dtype : given_->dtype());
+  }
+
+ private:
+  void Pack(DataType dtype);
+
+  const Tensor* tensor_;
+  std::string_view name_;
+  const DenseTensor* given_;
+  std::shared_ptr<TensorBase> copy_;
+};
+
+// Where a call runs: where its inputs are, or else where its Place argument says.
+class CallSite {
+ public:
+  void Add(const Input& input) {
+    if (first_ == nullptr) {
+      first_ = &input;
+      place_ = input.given().place().is_host() ? CPUPlace() : input.given().place();
+    } else if (input.given().place() != place_) {
+      CheckReaches(input);
+    }
+  }
+  void Add(const Place& place) { place_ = place; }
+
+  const Place& place() const { return place_; }
+  DataType first_dtype() const { return first_->given().dtype(); }
+
+ private:
+  void CheckReaches(const Input& input) const;
+
+  const Input* first_ = nullptr;
+  Place place_;
+};
+
+// An attribute passes through as it is.
+template <class T>
+class Operand {
+ public:
+  Operand(const T& value, std::string_view /*name*/) : value_(value) {}
+
+  const T& for_infermeta() const { return value_; }
+  const T& for_kernel() const { return value_; }
+  void Locate([[maybe_unused]] CallSite* site) const {
+    if constexpr (std::is_same_v<T, Place>) site->Add(value_);
+  }
+  void ForEachInput(size_t* /*position*/, const auto& /*visit*/) {}
+
+ private:
+  const T& value_;
+};
+
+template <>
+class Operand<Tensor> {
+ public:
+  Operand(const Tensor& tensor, std::string_view name) : input_(tensor, name) {}
+
+  const MetaTensor& for_infermeta() const { return input_.given().meta(); }
+  const DenseTensor& for_kernel() const { return input_.adapted(); }
+  void Locate(CallSite* site) const { site->Add(input_); }
+  void ForEachInput(size_t* position, const auto& visit) { visit(input_, (*position)++); }
+
+ private:
+  Input input_;
+};
+
+template <>
+class Operand<std::vector<Tensor>> {
+ public:
+  Operand(const std::vector<Tensor>& tensors, std::string_view name);
+
+  std::vector<const MetaTensor*> for_infermeta() const;
+  std::vector<const DenseTensor*> for_kernel() const;
+  void Locate(CallSite* site) const {
+    for (const Input& input : inputs_) site->Add(input);
+  }
+  void ForEachInput(size_t* position, const auto& visit) {
+    for (Input& input : inputs_) visit(input, *position);
+    ++*position;
+  }
+
+ private:
+  std::vector<Input> inputs_;
+};
+
+}  // namespace pten::api

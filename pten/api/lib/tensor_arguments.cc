@@ -1,0 +1,88 @@
+// The constructors of Scalar, IntArray and FloatArray that read a Tensor. They are here because
+// core does not know that class.
+#include "pten/api/lib/tensor_arguments.h"
+
+#include "pten/api/include/tensor.h"
+#include "pten/api/lib/operand.h"
+#include "pten/core/check.h"
+
+namespace pten {
+namespace {
+
+// A data tensor passed by mistake is refused before it is copied.
+constexpr int64_t kMaxListLength = 1 << 24;
+
+const DenseTensor& OnHost(const Tensor& tensor, std::string_view name) {
+  const DenseTensor& dense = api::DenseOf(tensor, name);
+  PT_CHECK(dense.place().is_host(), kUnavailable, "{} is on {}, which this build cannot read", name,
+           dense.place());
+  return dense;
+}
+
+Scalar OnlyElement(const Tensor& tensor) {
+  const DenseTensor& dense = OnHost(tensor, "a tensor given as a number");
+  PT_CHECK(dense.numel() == 1, kInvalidArgument,
+           "a tensor given as a number must have one element, but has shape {}", dense.dims());
+  return LoadScalar(dense.unchecked_data(), dense.dtype());
+}
+
+template <class T>
+T ToNumber(const Scalar& element) {
+  PT_CHECK(element.FitsIn(DataTypeOf<T>()), kInvalidArgument,
+           "the value {} in a tensor does not fit in {}", element, DataTypeOf<T>());
+  return element.to<T>();
+}
+
+}  // namespace
+
+void api::CheckHoldsNumbers(DataType dtype, DataType kind) {
+  PT_CHECK(IsInteger(dtype) || (IsFloating(dtype) && IsFloating(kind)), kInvalidArgument,
+           "a tensor given as a list must hold {}, but holds {}",
+           IsFloating(kind) ? "real numbers" : "integers", dtype);
+}
+
+int64_t api::ListLength(const MetaTensor& meta) {
+  PT_CHECK(meta.rank() <= 1 && meta.numel() >= 0 && meta.numel() <= kMaxListLength,
+           kInvalidArgument,
+           "a tensor given as a list must have rank 0 or 1 and a known length of at most {}, but "
+           "has shape {}",
+           kMaxListLength, meta.dims());
+  return meta.numel();
+}
+
+Scalar::Scalar(const Tensor& tensor) : Scalar(OnlyElement(tensor)) {}
+
+template <class T>
+NumberArray<T>::NumberArray(const Tensor& tensor) : from_tensor_(true) {
+  const DenseTensor& dense = OnHost(tensor, "a tensor given as a list");
+  api::CheckHoldsNumbers(dense.dtype(), DataTypeOf<T>());
+  const int64_t count = api::ListLength(dense.meta());
+  const auto element_size = static_cast<int64_t>(SizeOf(dense.dtype()));
+  const int64_t stride = count > 1 ? dense.strides()[0] * element_size : 0;
+  for (int64_t i = 0; i < count; ++i) {
+    push_back(ToNumber<T>(LoadScalar(dense.unchecked_data() + i * stride, dense.dtype())));
+  }
+}
+
+template <class T>
+NumberArray<T>::NumberArray(const std::vector<Tensor>& tensors) : from_tensor_(true) {
+  for (const Tensor& tensor : tensors) {
+    const Scalar element = OnlyElement(tensor);
+    api::CheckHoldsNumbers(element.dtype(), DataTypeOf<T>());
+    push_back(ToNumber<T>(element));
+  }
+}
+
+template <class T>
+NumberArray<T>::NumberArray(std::initializer_list<Tensor> tensors)
+    : NumberArray(tensors.size() == 1 ? NumberArray(*tensors.begin())
+                                      : NumberArray(std::vector<Tensor>(tensors))) {}
+
+template IntArray::NumberArray(const Tensor&);
+template IntArray::NumberArray(const std::vector<Tensor>&);
+template IntArray::NumberArray(std::initializer_list<Tensor>);
+template FloatArray::NumberArray(const Tensor&);
+template FloatArray::NumberArray(const std::vector<Tensor>&);
+template FloatArray::NumberArray(std::initializer_list<Tensor>);
+
+}  // namespace pten

@@ -1,0 +1,117 @@
+#include "pten/api/lib/translation.h"
+
+#include <algorithm>
+
+#include "pten/api/lib/tensor_arguments.h"
+
+namespace pten::api {
+namespace {
+
+// Runs `read`, and puts the input's name before the message of any error.
+template <class Reader>
+auto NamingInput(std::string_view input, const Reader& read) {
+  try {
+    return read();
+  } catch (const Error& error) {
+    throw Error(error.code(), fmt::format("input {}: {}", input, error.message()));
+  }
+}
+
+template <class T>
+NumberArray<T> UnknownNumbers(std::span<const MetaTensor> metas) {
+  for (const MetaTensor& meta : metas) CheckHoldsNumbers(meta.dtype(), DataTypeOf<T>());
+  const size_t count = metas.size() == 1 ? static_cast<size_t>(ListLength(metas[0])) : metas.size();
+  NumberArray<T> numbers;
+  for (size_t i = 0; i < count; ++i) {
+    numbers.push_back(0);
+    numbers.set_unknown(i);
+  }
+  return numbers;
+}
+
+}  // namespace
+
+Positions Translation::Find(std::string_view input) {
+  known_inputs_.insert(input);
+  for (const auto& [name, positions] : call_.slots) {
+    if (name == input) return positions;
+  }
+  return {};
+}
+
+Positions Translation::Require(std::string_view input) {
+  const Positions positions = Find(input);
+  PT_CHECK(positions.count > 0, kNotFound, "input {} is missing", input);
+  return positions;
+}
+
+size_t Translation::Single(std::string_view input) {
+  const Positions positions = Require(input);
+  PT_CHECK(positions.count == 1, kInvalidArgument,
+           "input {} must be one tensor, but is a list of {}", input, positions.count);
+  return positions.first;
+}
+
+const Attribute* Translation::FindAttribute(std::string_view name) {
+  known_attributes_.insert(name);
+  const auto found = call_.attributes.find(name);
+  return found != call_.attributes.end() ? &found->second : nullptr;
+}
+
+template <class T>
+std::optional<NumberArray<T>> Translation::Numbers(std::initializer_list<std::string_view> inputs) {
+  known_inputs_.insert(inputs);
+  for (const std::string_view input : inputs) {
+    const Positions at = Find(input);
+    if (at.count == 0) continue;
+    AwaitValues();
+    return NamingInput(input, [&] {
+      if (!has_values())
+        return UnknownNumbers<T>(std::span(call_.metas).subspan(at.first, at.count));
+      const auto given = std::span(*tensors_).subspan(at.first, at.count);
+      if (given.size() == 1) return NumberArray<T>(given[0]);
+      return NumberArray<T>(std::vector(given.begin(), given.end()));
+    });
+  }
+  return std::nullopt;
+}
+
+template std::optional<IntArray> Translation::Numbers(std::initializer_list<std::string_view>);
+template std::optional<FloatArray> Translation::Numbers(std::initializer_list<std::string_view>);
+
+std::optional<Scalar> Translation::Number(std::string_view input) {
+  if (!HasInput(input)) return std::nullopt;
+  const size_t position = Single(input);
+  AwaitValues();
+  return NamingInput(input,
+                     [&] { return has_values() ? Scalar((*tensors_)[position]) : Scalar(); });
+}
+
+void Translation::Pass(std::string_view input, std::string_view parameter) {
+  arguments_.inputs[std::string(parameter)] = {Single(input), 1};
+}
+
+void Translation::PassList(std::string_view input, std::string_view parameter) {
+  arguments_.inputs[std::string(parameter)] = Require(input);
+}
+
+void Translation::AppendAxes(std::string_view input, int count) {
+  result_.padded_input = Single(input);
+  result_.trailing_axes = count;
+}
+
+TranslatedCall Translation::Finish(const OpInfo& op) {
+  for (const auto& [name, positions] : call_.slots) {
+    PT_CHECK(known_inputs_.contains(name), kInvalidArgument, "input {} is unknown; it takes [{}]",
+             name, fmt::join(known_inputs_, ", "));
+  }
+  for (const auto& [name, value] : call_.attributes) {
+    PT_CHECK(known_attributes_.contains(name) || std::count(ignored_.begin(), ignored_.end(), name),
+             kInvalidArgument, "attribute {} is unknown; it takes [{}]", name,
+             fmt::join(known_attributes_, ", "));
+  }
+  result_.op = op.bind(arguments_);
+  return std::move(result_);
+}
+
+}  // namespace pten::api

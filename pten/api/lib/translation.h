@@ -1,0 +1,109 @@
+// Turns the names in a call by name into those of the operator's descriptor.
+#pragma once
+
+#include <cstddef>
+#include <initializer_list>
+#include <memory>
+#include <optional>
+#include <set>
+#include <span>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "pten/api/lib/op_registry.h"
+
+namespace pten::api {
+
+// A call as its user wrote it, with the inputs flattened.
+struct NamedCall {
+  std::vector<std::pair<std::string, Positions>> slots;
+  std::vector<MetaTensor> metas;
+  Attributes attributes;
+};
+
+// What a NamedCall comes to.
+struct TranslatedCall {
+  std::unique_ptr<BoundOp> op;
+
+  // This input gains trailing axes of size 1 first, which is how Paddle's `axis` broadcasts.
+  size_t padded_input = 0;
+  int trailing_axes = 0;
+
+  // The input whose shape the legacy output XShape records.
+  std::optional<size_t> xshape_input;
+
+  // Whether `op` holds unknown values, and so must be translated again with the tensors.
+  bool awaits_values = false;
+};
+
+// A dialect's rule reads the call through this, and says what the operator gets. The names that
+// the rule asks for are the ones that the op takes; any other is refused.
+class Translation {
+ public:
+  // `tensors` match `call.metas`, or are null while a graph is built.
+  Translation(const NamedCall& call, const std::vector<Tensor>* tensors)
+      : call_(call), tensors_(tensors) {}
+
+  bool has_values() const { return tensors_ != nullptr; }
+
+  // Reading the call.
+
+  // Throws NotFound.
+  const MetaTensor& Meta(std::string_view input) { return call_.metas[Single(input)]; }
+  bool HasInput(std::string_view input) { return Find(input).count > 0; }
+
+  // Null if it is absent.
+  const Attribute* FindAttribute(std::string_view name);
+
+  template <class T>
+  T Get(std::string_view name) {
+    const Attribute* attribute = FindAttribute(name);
+    PT_CHECK(attribute != nullptr, kNotFound, "attribute {} is missing", name);
+    return Read<T>(name, *attribute);
+  }
+  template <class T>
+  T Get(std::string_view name, T absent) {
+    return FindAttribute(name) != nullptr ? Get<T>(name) : absent;
+  }
+
+  // The numbers in the first of `inputs` that is present. Each is one tensor of them, or a list of
+  // one-element tensors. They are unknown while a graph is built.
+  template <class T>
+  std::optional<NumberArray<T>> Numbers(std::initializer_list<std::string_view> inputs);
+
+  // The same for one number. It is 0 while a graph is built, so no shape may depend on it.
+  std::optional<Scalar> Number(std::string_view input);
+
+  void Ignore(std::span<const std::string_view> attributes) {
+    ignored_.insert(ignored_.end(), attributes.begin(), attributes.end());
+  }
+
+  // Writing the translation.
+
+  void Pass(std::string_view input, std::string_view parameter);
+  void PassList(std::string_view input, std::string_view parameter);
+  void Set(std::string_view parameter, Attribute value) {
+    arguments_.attributes.insert_or_assign(std::string(parameter), std::move(value));
+  }
+  void AppendAxes(std::string_view input, int count);
+  void RecordShapeOf(std::string_view input) { result_.xshape_input = Single(input); }
+  void AwaitValues() { result_.awaits_values = true; }
+
+  TranslatedCall Finish(const OpInfo& op);
+
+ private:
+  Positions Find(std::string_view input);
+  Positions Require(std::string_view input);
+  size_t Single(std::string_view input);
+
+  const NamedCall& call_;
+  const std::vector<Tensor>* tensors_;
+  std::set<std::string_view> known_inputs_;
+  std::set<std::string_view> known_attributes_;
+  std::vector<std::string_view> ignored_;
+  NativeArguments arguments_;
+  TranslatedCall result_;
+};
+
+}  // namespace pten::api
