@@ -1,0 +1,29 @@
+include(CMakePackageConfigHelpers)
+
+# The public headers are those that pten/api/all.h reaches, so there is no list to keep.
+set(pending pten/api/all.h)
+set(public_headers)
+while(pending)
+  list(POP_FRONT pending header)
+  if(header IN_LIST public_headers)
+    continue()
+  endif()
+  list(APPEND public_headers ${header})
+  cmake_path(GET header PARENT_PATH folder)
+  install(FILES ${header} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/${folder})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${header})
+  file(STRINGS ${PROJECT_SOURCE_DIR}/${header} includes REGEX "^#include \"")
+  list(TRANSFORM includes REPLACE "^#include \"([^\"]+)\".*" "\\1")
+  list(APPEND pending ${includes})
+endwhile()
+
+# Two export sets, so that users of the shared library need no dependency's development files.
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/pten)
+install(TARGETS pten EXPORT pten-shared)
+install(TARGETS pten_archive pten_static EXPORT pten-static)
+install(EXPORT pten-shared NAMESPACE pten:: DESTINATION ${package_dir})
+install(EXPORT pten-static NAMESPACE pten:: DESTINATION ${package_dir})
+
+write_basic_package_version_file(pten-config-version.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES cmake/pten-config.cmake ${PROJECT_BINARY_DIR}/pten-config-version.cmake
+        DESTINATION ${package_dir})

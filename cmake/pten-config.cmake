@@ -1,0 +1,31 @@
+# find_package(pten) gives pten::pten, the shared library. It also gives pten::pten_static where
+# that can be linked, which takes CMake 3.25 and the development files of pten's dependencies.
+# Ask for COMPONENTS static to insist on it.
+include(${CMAKE_CURRENT_LIST_DIR}/pten-shared.cmake)
+set(pten_shared_FOUND TRUE)
+
+set(_pten_missing "")
+if(CMAKE_VERSION VERSION_LESS 3.25)
+  list(APPEND _pten_missing "CMake 3.25")
+endif()
+foreach(_pten_package Threads absl fmt hwy)
+  find_package(${_pten_package} QUIET)
+  if(NOT ${_pten_package}_FOUND)
+    list(APPEND _pten_missing ${_pten_package})
+  endif()
+endforeach()
+if(NOT _pten_missing)
+  include(${CMAKE_CURRENT_LIST_DIR}/pten-static.cmake)
+  set(pten_static_FOUND TRUE)
+endif()
+
+foreach(_pten_component ${pten_FIND_COMPONENTS})
+  if(pten_FIND_REQUIRED_${_pten_component} AND NOT pten_${_pten_component}_FOUND)
+    set(pten_FOUND FALSE)
+    if(_pten_component STREQUAL "static")
+      set(pten_NOT_FOUND_MESSAGE "the static library also needs: ${_pten_missing}")
+    else()
+      set(pten_NOT_FOUND_MESSAGE "the components are shared and static, not ${_pten_component}")
+    endif()
+  endif()
+endforeach()

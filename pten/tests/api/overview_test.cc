@@ -1,0 +1,41 @@
+// The calls of the README, from end to end.
+#include "pten/api/all.h"
+#include "pten/tests/support/errors.h"
+
+namespace pten {
+namespace {
+
+using testing::Each;
+using testing::ElementsAre;
+
+TEST(Overview, Interpolates) {
+  const Tensor x = full({1, 1, 2, 3, 4}, 1.0F);
+  const Tensor y = API::interpolate(x, {.scale_factor = {2}});
+  EXPECT_THAT(y.shape(), ElementsAre(1, 1, 4, 6, 8));
+  EXPECT_THAT(y.to_vector<float>(), Each(1));
+  EXPECT_THAT(interpolate(x, {.scale_factor = {1, 2, 3}}).shape(), ElementsAre(1, 1, 2, 6, 12));
+}
+
+TEST(Overview, BorrowsMemory) {
+  float values[] = {1, 2, 3, 4, 5, 6};
+  const Tensor borrowed = from_blob(values, {2, 3}, DataType::FLOAT32);
+  const Tensor flat = reshape(add(borrowed, borrowed), {-1});
+  EXPECT_THAT(flat.to_vector<float>(), ElementsAre(2, 4, 6, 8, 10, 12));
+  EXPECT_ERROR(kInvalidArgument, "reshape: shape [4]", reshape(borrowed, {4}));
+}
+
+TEST(Overview, CallsByName) {
+  const Tensor x = full({24}, 1);
+  const Tensor rows = to_tensor({3});
+  const Tensor cols = to_tensor({8});
+  const Tensor y =
+      run_op("reshape2", {{"X", x}, {"ShapeTensor", {rows, cols}}}, {{"shape", {4, 6}}})["Out"];
+  EXPECT_THAT(y.shape(), ElementsAre(3, 8));
+
+  const MetaTensor batch(DataType::FLOAT32, {kUnknownDim, 6});
+  EXPECT_EQ(infer_op("reshape2", {{"X", batch}}, {{"shape", {0, 2, 3}}})["Out"].dims(),
+            DDim({kUnknownDim, 2, 3}));
+}
+
+}  // namespace
+}  // namespace pten
