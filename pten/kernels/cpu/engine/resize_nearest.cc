@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdlib>
 #include <vector>
 
@@ -104,6 +105,12 @@ class RowCursor {
   int64_t h_, d_, c_, n_;
 };
 
+std::span<const std::byte> BytesOf(const DenseTensor& tensor) {
+  const ByteRange range = SpanOf(tensor.meta());
+  const auto* memory = static_cast<const std::byte*>(tensor.Holder()->ptr());
+  return {memory + range.begin, memory + range.end};
+}
+
 class Resizer {
  public:
   Resizer(const CPUContext& ctx, const DenseTensor& x, const Geometry& geometry,
@@ -111,11 +118,10 @@ class Resizer {
       : ctx_(ctx),
         g_(geometry),
         input_(x.unchecked_data()),
-        input_end_(static_cast<std::byte*>(x.Holder()->ptr()) + SpanOf(x.meta()).end),
+        readable_(BytesOf(x)),
         output_(out.unchecked_data()),
         rows_(g_.batch.size * g_.rows_per_batch()),
-        row_bytes_(g_.row_units() * g_.unit),
-        streams_(rows_ * row_bytes_ >= kStreamingBytes) {
+        row_bytes_(g_.row_units() * g_.unit) {
     if (g_.height.size > kMaxTabledRows) return;
     height_offsets_.resize(static_cast<size_t>(g_.height.size));
     for (int64_t h = 0; int64_t & offset : height_offsets_) offset = g_.height.OffsetOf(h++);
@@ -136,7 +142,6 @@ class Resizer {
 
  private:
   static constexpr int64_t kBatchRows = 128;
-  static constexpr int64_t kStagingBytes = 4 << 10;
 
   void RunStrip(int64_t first_unit, int64_t units) const {
     std::vector<int64_t> offsets(static_cast<size_t>(units));
@@ -148,48 +153,44 @@ class Resizer {
       offset = g_.width.OffsetOf(w) - origin + c * g_.channel.stride;
       if (++c == g_.channel.size) c = 0, ++w;
     }
-    const RowGather gather(ctx_.simd_target(), std::move(offsets), g_.unit);
+    std::byte* output = output_ + first_unit * g_.unit;
+    const auto row_starts = std::bit_cast<int64_t>(output) | row_bytes_ | g_.out_batch_stride;
+    const bool may_stream = rows_ * row_bytes_ >= kStreamingBytes && row_starts % kCacheLine == 0;
+    const RowGather gather(ctx_.simd_target(), std::move(offsets), g_.unit, may_stream);
     ctx_.ParallelFor(rows_, CeilDiv(kGrainBytes, gather.row_bytes()),
                      [&](int64_t begin, int64_t end) {
-                       RunRows(gather, input_ + origin, output_ + first_unit * g_.unit, begin, end);
+                       RunRows(gather, input_ + origin, output, begin, end);
                      });
   }
 
   void RunRows(const RowGather& gather, const std::byte* input, std::byte* output, int64_t row,
                int64_t end) const {
-    const bool stages = streams_ && gather.row_bytes() <= kStagingBytes;
     // One gather writes adjacent rows. Those of a strip are not, nor those of spaced-out images.
-    int64_t most_rows =
-        stages ? std::min(kBatchRows, kStagingBytes / gather.row_bytes()) : kBatchRows;
-    if (gather.row_bytes() != row_bytes_) most_rows = 1;
+    const int64_t most_rows = gather.row_bytes() == row_bytes_ ? kBatchRows : 1;
     const bool images_adjoin = g_.out_batch_stride == g_.rows_per_batch() * row_bytes_;
     const int64_t run_rows = images_adjoin ? rows_ : g_.rows_per_batch();
 
     RowCursor cursor(g_, height_offsets_, input, row);
     std::array<const std::byte*, kBatchRows> sources;
-    alignas(kCpuAlignment) std::array<std::byte, kStagingBytes> staging;
     while (row < end) {
       const int64_t in_run = row % run_rows;
       const int64_t count = std::min({most_rows, end - row, run_rows - in_run});
       const std::span batch(sources.data(), static_cast<size_t>(count));
       cursor.Fill(batch);
       std::byte* target = output + row / run_rows * g_.out_batch_stride + in_run * row_bytes_;
-      gather(batch, input_end_, stages ? staging.data() : target);
-      if (stages)
-        StreamBytes(ctx_.simd_target(), staging.data(), target, count * gather.row_bytes());
+      gather(batch, readable_, target);
       row += count;
     }
-    if (stages) FinishStreaming();
+    gather.Finish();
   }
 
   const CPUContext& ctx_;
   const Geometry g_;
   const std::byte* input_;
-  const std::byte* input_end_;
+  std::span<const std::byte> readable_;
   std::byte* output_;
   int64_t rows_;
   int64_t row_bytes_;
-  bool streams_;
   std::vector<int64_t> height_offsets_;
 };
 

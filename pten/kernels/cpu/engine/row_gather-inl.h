@@ -1,3 +1,4 @@
+// The inner loops of RowGather.
 #include <algorithm>
 
 #include "pten/kernels/cpu/engine/bytes-inl.h"
@@ -6,99 +7,179 @@
 HWY_BEFORE_NAMESPACE();
 namespace pten::cpu::HWY_NAMESPACE {
 
-// Bytes move only within 16, so both halves of a vector see one window. Words move anywhere.
-inline RowGather::Shuffle ShuffleFor(bool whole_words) {
-  if (!kHasVectors) return {};
-  if (whole_words && kVectorBytes > 16) return {4, kVectorBytes, kVectorBytes};
-  return {1, 16, std::min<int64_t>(kVectorBytes, 32)};
-}
+using Readable = std::span<const std::byte>;
 
-template <int64_t kLaneBytes>
-HWY_INLINE void RunSteps([[maybe_unused]] const RowGather::Step* HWY_RESTRICT steps,
-                         [[maybe_unused]] const uint8_t* HWY_RESTRICT patterns,
-                         [[maybe_unused]] size_t count, [[maybe_unused]] const std::byte* row,
-                         [[maybe_unused]] std::byte* out) {
-#if HWY_TARGET != HWY_SCALAR
-#pragma GCC unroll 2
-  for (size_t i = 0; i < count; ++i) {
-    if constexpr (kLaneBytes == 4) {
-      const hn::ScalableTag<uint32_t> d;
-      const auto pattern =
-          hn::SetTableIndices(d, reinterpret_cast<const uint32_t*>(patterns) + i * hn::Lanes(d));
-      const auto window = hn::LoadU(d, As<uint32_t>(row + steps[i].from));
-      hn::StoreU(hn::TableLookupLanes(window, pattern), d, As<uint32_t>(out + steps[i].to));
-    } else {
-      const hn::CappedTag<uint8_t, 32> d;
-      const auto pattern = hn::LoadU(d, patterns + i * hn::Lanes(d));
-      const auto window = hn::LoadDup128(d, As<uint8_t>(row + steps[i].from));
-      hn::StoreU(hn::TableLookupBytes(window, pattern), d, As<uint8_t>(out + steps[i].to));
-    }
-  }
-#endif
+template <bool kStreams, class D>
+HWY_INLINE void Put(hn::Vec<D> vector, D d, std::byte* to) {
+  kStreams ? hn::Stream(vector, d, As<hn::TFromD<D>>(to))
+           : hn::StoreU(vector, d, As<hn::TFromD<D>>(to));
 }
 
 template <int64_t kUnit>
-HWY_INLINE void MoveUnits(const int64_t* HWY_RESTRICT offsets, size_t first, size_t end,
+HWY_INLINE void MoveUnits(const int64_t* HWY_RESTRICT offsets, int64_t first, int64_t end,
                           const std::byte* row, std::byte* out) {
 #pragma GCC unroll 4
-  for (size_t j = first; j < end; ++j) Move<kUnit>(row + offsets[j], out + j * kUnit);
+  for (int64_t j = first; j < end; ++j) Move<kUnit>(row + offsets[j], out + j * kUnit);
 }
 
-inline void GatherUnits(const RowGather::Plan& plan, size_t first, const std::byte* row,
+// The units from `first` on, one by one.
+inline void GatherUnits(const GatherPlan& plan, int64_t first, const std::byte* row,
                         std::byte* out) {
   const int64_t* offsets = plan.offsets.data();
-  const size_t end = plan.offsets.size();
+  const int64_t end = std::ssize(plan.offsets);
   const int64_t unit = plan.unit;
   if (unit == 1) return MoveUnits<1>(offsets, first, end, row, out);
   if (unit == 2) return MoveUnits<2>(offsets, first, end, row, out);
   if (unit == 4) return MoveUnits<4>(offsets, first, end, row, out);
   if (unit == 8) return MoveUnits<8>(offsets, first, end, row, out);
   if (unit == 16) return MoveUnits<16>(offsets, first, end, row, out);
-  for (size_t j = first; j < end; ++j) {
-    MoveRun(row + offsets[j], out + static_cast<int64_t>(j) * unit, unit);
-  }
+  for (int64_t j = first; j < end; ++j) MoveRun(row + offsets[j], out + j * unit, unit);
 }
 
-// With kLaneBytes 0, the plan has no steps.
-template <int64_t kLaneBytes>
-void GatherRows(const RowGather::Plan& plan, std::span<const std::byte* const> rows,
-                const std::byte* readable_end, std::byte* out) {
-  // Locals, because a store through std::byte could change the plan as far as the compiler knows.
-  const RowGather::Step* steps = plan.steps.data();
-  const uint8_t* patterns = plan.patterns.data();
-  const size_t all_steps = plan.steps.size();
-  const int64_t read_end = plan.read_end;
-  const int64_t write_end = plan.write_end;
-  const int64_t row_bytes = std::ssize(plan.offsets) * plan.unit;
-
-  const std::byte* const out_end = out + std::ssize(rows) * row_bytes;
+inline void CopyUnits(const GatherPlan& plan, RowGather::Rows rows, Readable /*readable*/,
+                      std::byte* out) {
+  const int64_t row_bytes = plan.row_bytes();
   const std::byte* previous = nullptr;
   for (const std::byte* row : rows) {
-    if constexpr (kLaneBytes == 0) {
-      row == previous ? MoveRun(out - row_bytes, out, row_bytes) : GatherUnits(plan, 0, row, out);
-      previous = row;
-    } else if (HWY_LIKELY(readable_end - row >= read_end && out_end - out >= write_end)) {
-      RunSteps<kLaneBytes>(steps, patterns, all_steps, row, out);
-    } else {
-      RunSteps<kLaneBytes>(steps, patterns, plan.inner_steps, row, out);
-      GatherUnits(plan, plan.inner_units, row, out);
-    }
+    row == previous ? MoveRun(out - row_bytes, out, row_bytes) : GatherUnits(plan, 0, row, out);
+    // Large units are quicker to gather again, as the input is the smaller to keep in the cache.
+    if (plan.unit < kCacheLine) previous = row;
     out += row_bytes;
   }
 }
 
-inline void StreamBytes(const std::byte* from, std::byte* to, int64_t bytes) {
-  constexpr int64_t kLine = 64;
-  const auto to_line = static_cast<int64_t>(-reinterpret_cast<uintptr_t>(to) % kLine);
-  int64_t i = kHasVectors ? std::min(bytes, to_line) : 0;
-  std::memcpy(to, from, static_cast<size_t>(i));
-  const hn::ScalableTag<uint32_t> d;
-  for (; kHasVectors && i + kLine <= bytes; i += kLine) {
-    for (int64_t part = i; part < i + kLine; part += kVectorBytes) {
-      hn::Stream(hn::LoadU(d, As<uint32_t>(from + part)), d, As<uint32_t>(to + part));
+inline void StreamUnits(const GatherPlan& plan, RowGather::Rows rows, Readable /*readable*/,
+                        std::byte* out) {
+  const hn::ScalableTag<uint8_t> d;
+  const int64_t unit = plan.unit;
+  for (const std::byte* row : rows) {
+    for (const int64_t offset : plan.offsets) {
+#pragma GCC unroll 2
+      for (int64_t i = 0; i < unit; i += kVectorBytes) {
+        Put<true>(hn::LoadU(d, As<uint8_t>(row + offset + i)), d, out + i);
+      }
+      out += unit;
     }
   }
-  std::memcpy(to + i, from + i, static_cast<size_t>(bytes - i));
+}
+
+template <int64_t kLaneBytes>
+struct Shuffler;
+
+// Both halves of a vector see the same window.
+template <>
+struct Shuffler<1> {
+  using D = hn::CappedTag<uint8_t, 32>;
+  static constexpr Shuffle kShuffle = {1, 16, std::min<int64_t>(kVectorBytes, 32)};
+
+  static HWY_INLINE auto Pattern(const uint8_t* indices) { return hn::LoadU(D(), indices); }
+  static HWY_INLINE auto Apply(const std::byte* window, auto pattern) {
+    return hn::TableLookupBytes(hn::LoadDup128(D(), As<uint8_t>(window)), pattern);
+  }
+};
+
+template <>
+struct Shuffler<4> {
+  using D = hn::ScalableTag<uint32_t>;
+  static constexpr Shuffle kShuffle = {4, kVectorBytes, kVectorBytes};
+
+  static HWY_INLINE auto Pattern(const uint8_t* indices) {
+    return hn::SetTableIndices(D(), reinterpret_cast<const uint32_t*>(indices));
+  }
+  static HWY_INLINE auto Apply(const std::byte* window, auto pattern) {
+    return hn::TableLookupLanes(hn::LoadU(D(), As<uint32_t>(window)), pattern);
+  }
+};
+
+template <int64_t kLaneBytes>
+Shuffle ShuffleOf() {
+  return kHasVectors ? Shuffler<kLaneBytes>::kShuffle : Shuffle();
+}
+
+// A copy of what the steps need, since a store through std::byte could change the plan as far as
+// the compiler knows.
+template <int64_t kLaneBytes, bool kRepeats, bool kStreams>
+class Steps {
+ public:
+  explicit HWY_INLINE Steps(const GatherPlan& plan)
+      : first_pattern_(Lanes::Pattern(plan.patterns.data())),
+        windows_(plan.windows.data()),
+        patterns_(plan.patterns.data()),
+        first_window_(plan.windows[0]),
+        window_stride_(plan.window_stride),
+        step_bytes_(plan.step_units * plan.unit),
+        row_bytes_(plan.row_bytes()) {}
+
+  // The first `count` steps of `row`, into kCopies adjacent rows of output.
+  template <int kCopies>
+  HWY_INLINE void Run(int64_t count, const std::byte* row, std::byte* out) const {
+#pragma GCC unroll 2
+    for (int64_t i = 0; i < count; ++i, out += step_bytes_) {
+      const auto vector =
+          kRepeats ? Lanes::Apply(row + first_window_ + i * window_stride_, first_pattern_)
+                   : Lanes::Apply(row + windows_[i],
+                                  Lanes::Pattern(patterns_ + i * Lanes::kShuffle.vector_bytes));
+      for (int copy = 0; copy < kCopies; ++copy) {
+        Put<kStreams>(vector, typename Lanes::D(), out + copy * row_bytes_);
+      }
+    }
+  }
+
+ private:
+  using Lanes = Shuffler<kLaneBytes>;
+
+  decltype(Lanes::Pattern(nullptr)) first_pattern_;
+  const int32_t* windows_;
+  const uint8_t* patterns_;
+  int64_t first_window_;
+  int64_t window_stride_;
+  int64_t step_bytes_;
+  int64_t row_bytes_;
+};
+
+template <int64_t kLaneBytes, bool kRepeats, bool kStreams>
+void ShuffleRows(const GatherPlan& plan, RowGather::Rows rows, Readable readable, std::byte* out) {
+  constexpr int64_t kStoreBytes = Shuffler<kLaneBytes>::kShuffle.vector_bytes;
+  const Steps<kLaneBytes, kRepeats, kStreams> steps(plan);
+  const int64_t count = plan.step_count;
+  const int64_t row_bytes = plan.row_bytes();
+  const bool overhangs = plan.write_end > row_bytes;
+
+  // The rows that all the steps can run on: those this far into `readable`, up to this index.
+  const int64_t lowest = -plan.read_begin;
+  const int64_t highest = std::ssize(readable) - plan.read_end;
+  const int64_t roomy_rows = std::ssize(rows) - (plan.write_end - 1) / row_bytes;
+  const int64_t pairable_rows = row_bytes >= kStoreBytes ? roomy_rows - 1 : 0;
+
+  for (int64_t i = 0; i < std::ssize(rows); ++i, out += row_bytes) {
+    const std::byte* row = rows[static_cast<size_t>(i)];
+    const int64_t position = row - readable.data();
+    if (HWY_UNLIKELY(position < lowest || position > highest || i >= roomy_rows)) {
+      steps.template Run<1>(plan.inner_steps, row, out);
+      GatherUnits(plan, plan.inner_steps * plan.step_units, row, out);
+    } else if (i < pairable_rows && rows[static_cast<size_t>(i) + 1] == row) {
+      // Loads and shuffles limit the speed, so a repeated row shares them.
+      steps.template Run<2>(count, row, out);
+      if (overhangs) Move<kStoreBytes>(out, out + row_bytes);  // The first copy ran over these.
+      ++i;
+      out += row_bytes;
+    } else {
+      steps.template Run<1>(count, row, out);
+    }
+  }
+}
+
+template <bool kStreams>
+RowGather::Loop LoopFor(const GatherPlan& plan) {
+  if constexpr (kHasVectors) {
+    if (plan.step_units == 0) return kStreams ? StreamUnits : CopyUnits;
+    const bool repeats = plan.windows.size() == 1;
+    if (plan.shuffle.lane_bytes == 1) {
+      return repeats ? ShuffleRows<1, true, kStreams> : ShuffleRows<1, false, kStreams>;
+    }
+    return repeats ? ShuffleRows<4, true, kStreams> : ShuffleRows<4, false, kStreams>;
+  }
+  return CopyUnits;
 }
 
 }  // namespace pten::cpu::HWY_NAMESPACE

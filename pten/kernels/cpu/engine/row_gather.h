@@ -14,60 +14,67 @@
 
 namespace pten::cpu {
 
-class RowGather {
- public:
-  // Output j is the `unit` bytes at `offsets[j]` bytes from a row's address.
-  RowGather(SimdTarget target, std::vector<int64_t> offsets, int64_t unit);
+inline constexpr int64_t kCacheLine = 64;
 
-  int64_t row_bytes() const { return std::ssize(plan_.offsets) * plan_.unit; }
-
-  // Writes a row of output for each of `rows`, without gaps, from `out` on. Vector loads may pass
-  // the last byte that a row needs, but never `readable_end`.
-  void operator()(std::span<const std::byte* const> rows, const std::byte* readable_end,
-                  std::byte* out) const {
-    run_(plan_, rows, readable_end, out);
-  }
-
-  // Loads a window at `from`, shuffles it, and stores a whole vector at `to`. Whatever the vector
-  // holds past its share is overwritten by the next step.
-  struct Step {
-    int32_t from;
-    int32_t to;
-  };
-
-  // What a target's shuffle can do. A lane is the least that it moves.
-  struct Shuffle {
-    int64_t lane_bytes = 0;
-    int64_t window_bytes = 0;
-    int64_t vector_bytes = 0;
-  };
-
-  struct Plan {
-    std::vector<int64_t> offsets;
-    int64_t unit = 0;
-
-    Shuffle shuffle;
-    std::vector<Step> steps;        // Empty if the units are copied one by one.
-    std::vector<uint8_t> patterns;  // A vector of lane indices for each step.
-
-    // How far all the steps read and write, which may be beyond the row. Where there is no room
-    // for that, the first `inner_steps` stay inside it, and cover the first `inner_units`.
-    int64_t read_end = 0;
-    int64_t write_end = 0;
-    size_t inner_steps = 0;
-    size_t inner_units = 0;
-  };
-
- private:
-  void PlanShuffles();
-
-  Plan plan_;
-  void (*run_)(const Plan&, std::span<const std::byte* const>, const std::byte*, std::byte*);
+// What a target's shuffle can do. A lane is the least that it moves.
+struct Shuffle {
+  int64_t lane_bytes = 0;
+  int64_t window_bytes = 0;
+  int64_t vector_bytes = 0;
 };
 
-// memcpy with stores that bypass the cache, for an output too large to stay in it. They spare the
-// read of each line that an ordinary store makes first. Call FinishStreaming before handing it on.
-void StreamBytes(SimdTarget target, const std::byte* from, std::byte* to, int64_t bytes);
-void FinishStreaming();
+// A step loads a window of the row, shuffles it, and stores a whole vector. Whatever the vector
+// holds past the step's share is overwritten by the next step.
+struct GatherPlan {
+  std::vector<int64_t> offsets;
+  int64_t unit = 0;
+
+  Shuffle shuffle;
+  int64_t step_units = 0;  // 0 if the units are copied one by one.
+  int64_t step_count = 0;
+
+  // For each step, where its window begins and a vector of lane indices. Whole factors such as 2
+  // and -1 repeat the first step at a fixed distance, and then only that one is listed.
+  std::vector<int32_t> windows;
+  std::vector<uint8_t> patterns;
+  int64_t window_stride = 0;
+
+  // The bytes that the steps read and write, which may reach beyond the row. Where there is no room
+  // for that, the first `inner_steps` stay inside it.
+  int64_t read_begin = 0;
+  int64_t read_end = 0;
+  int64_t write_end = 0;
+  int64_t inner_steps = 0;
+
+  int64_t row_bytes() const { return std::ssize(offsets) * unit; }
+};
+
+class RowGather {
+ public:
+  using Rows = std::span<const std::byte* const>;
+  using Loop = void (*)(const GatherPlan&, Rows, std::span<const std::byte>, std::byte*);
+
+  // Output j is the `unit` bytes at `offsets[j]` bytes from a row's address.
+  //
+  // `may_stream` allows stores that bypass the cache, which spare the read of each line that an
+  // ordinary store makes first. It promises that each output begins on a cache line.
+  RowGather(SimdTarget target, std::vector<int64_t> offsets, int64_t unit, bool may_stream);
+
+  int64_t row_bytes() const { return plan_.row_bytes(); }
+
+  // Writes a row of output for each of `rows`, without gaps, from `out` on. Vector loads may pass
+  // the bytes that a row needs, but stay within `readable`.
+  void operator()(Rows rows, std::span<const std::byte> readable, std::byte* out) const {
+    loop_(plan_, rows, readable, out);
+  }
+
+  // Each thread calls this after its last rows, so that other threads see streamed stores.
+  void Finish() const;
+
+ private:
+  GatherPlan plan_;
+  bool streams_;
+  Loop loop_;
+};
 
 }  // namespace pten::cpu
