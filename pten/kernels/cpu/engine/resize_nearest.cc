@@ -141,7 +141,7 @@ class Resizer {
   }
 
  private:
-  static constexpr int64_t kBatchRows = 128;
+  static constexpr int64_t kBatchRows = 256;
 
   void RunStrip(int64_t first_unit, int64_t units) const {
     std::vector<int64_t> offsets(static_cast<size_t>(units));

@@ -113,7 +113,6 @@ class Steps {
   // The first `count` steps of `row`, into kCopies adjacent rows of output.
   template <int kCopies>
   HWY_INLINE void Run(int64_t count, const std::byte* row, std::byte* out) const {
-#pragma GCC unroll 2
     for (int64_t i = 0; i < count; ++i, out += step_bytes_) {
       const auto vector =
           kRepeats ? Lanes::Apply(row + first_window_ + i * window_stride_, first_pattern_)
@@ -137,35 +136,58 @@ class Steps {
   int64_t row_bytes_;
 };
 
+// For rows that all the steps have room for. Rows can be as short as a few vectors, so this loop
+// checks nothing else.
 template <int64_t kLaneBytes, bool kRepeats, bool kStreams>
-void ShuffleRows(const GatherPlan& plan, RowGather::Rows rows, Readable readable, std::byte* out) {
+HWY_NOINLINE void ShuffleRoomyRows(const GatherPlan& plan, RowGather::Rows rows, std::byte* out) {
   constexpr int64_t kStoreBytes = Shuffler<kLaneBytes>::kShuffle.vector_bytes;
   const Steps<kLaneBytes, kRepeats, kStreams> steps(plan);
   const int64_t count = plan.step_count;
   const int64_t row_bytes = plan.row_bytes();
   const bool overhangs = plan.write_end > row_bytes;
-
-  // The rows that all the steps can run on: those this far into `readable`, up to this index.
-  const int64_t lowest = -plan.read_begin;
-  const int64_t highest = std::ssize(readable) - plan.read_end;
-  const int64_t roomy_rows = std::ssize(rows) - (plan.write_end - 1) / row_bytes;
-  const int64_t pairable_rows = row_bytes >= kStoreBytes ? roomy_rows - 1 : 0;
-
-  for (int64_t i = 0; i < std::ssize(rows); ++i, out += row_bytes) {
-    const std::byte* row = rows[static_cast<size_t>(i)];
-    const int64_t position = row - readable.data();
-    if (HWY_UNLIKELY(position < lowest || position > highest || i >= roomy_rows)) {
-      steps.template Run<1>(plan.inner_steps, row, out);
-      GatherUnits(plan, plan.inner_steps * plan.step_units, row, out);
-    } else if (i < pairable_rows && rows[static_cast<size_t>(i) + 1] == row) {
-      // Loads and shuffles limit the speed, so a repeated row shares them.
-      steps.template Run<2>(count, row, out);
+  const auto* row = rows.data();
+  const auto* const end = row + rows.size();
+  const auto* const pairs_end = row_bytes >= kStoreBytes ? end - 1 : row;
+  while (row < end) {
+    // Loads and shuffles limit the speed, so a repeated row shares them.
+    while (row < pairs_end && row[0] == row[1]) {
+      steps.template Run<2>(count, *row, out);
       if (overhangs) Move<kStoreBytes>(out, out + row_bytes);  // The first copy ran over these.
-      ++i;
-      out += row_bytes;
-    } else {
-      steps.template Run<1>(count, row, out);
+      row += 2;
+      out += 2 * row_bytes;
     }
+    if (row == end) break;
+    steps.template Run<1>(count, *row++, out);
+    out += row_bytes;
+  }
+}
+
+template <int64_t kLaneBytes, bool kRepeats, bool kStreams>
+void ShuffleRows(const GatherPlan& plan, RowGather::Rows rows, Readable readable, std::byte* out) {
+  const int64_t row_bytes = plan.row_bytes();
+  // Negative if the steps would read outside `readable`.
+  const auto slack = [&](const std::byte* row) {
+    const int64_t position = row - readable.data();
+    return (position + plan.read_begin) | (std::ssize(readable) - plan.read_end - position);
+  };
+
+  // The last rows lack room to write, and those at either end of the input may lack room to read.
+  const auto overrun_rows = static_cast<size_t>((plan.write_end - 1) / row_bytes);
+  const size_t writable = rows.size() - std::min(rows.size(), overrun_rows);
+  int64_t any_slack = 0;
+  for (const std::byte* row : rows) any_slack |= slack(row);
+
+  for (size_t first = 0; first < rows.size();) {
+    size_t end = any_slack >= 0 ? std::max(first, writable) : first;
+    while (end < writable && slack(rows[end]) >= 0) ++end;
+    if (end > first) {
+      ShuffleRoomyRows<kLaneBytes, kRepeats, kStreams>(plan, rows.subspan(first, end - first), out);
+    } else {
+      Steps<kLaneBytes, kRepeats, kStreams>(plan).template Run<1>(plan.inner_steps, rows[end], out);
+      GatherUnits(plan, plan.inner_steps * plan.step_units, rows[end++], out);
+    }
+    out += static_cast<int64_t>(end - first) * row_bytes;
+    first = end;
   }
 }
 
