@@ -113,19 +113,27 @@ class Steps {
   // The first `count` steps of `row`, into kCopies adjacent rows of output.
   template <int kCopies>
   HWY_INLINE void Run(int64_t count, const std::byte* row, std::byte* out) const {
-    for (int64_t i = 0; i < count; ++i, out += step_bytes_) {
-      const auto vector =
-          kRepeats ? Lanes::Apply(row + first_window_ + i * window_stride_, first_pattern_)
-                   : Lanes::Apply(row + windows_[i],
-                                  Lanes::Pattern(patterns_ + i * Lanes::kShuffle.vector_bytes));
-      for (int copy = 0; copy < kCopies; ++copy) {
-        Put<kStreams>(vector, typename Lanes::D(), out + copy * row_bytes_);
-      }
+    int64_t i = 0;
+    // With one store to a step, the loop's own instructions would set the pace.
+    for (; kCopies == 1 && i + 4 <= count; i += 4) {
+      for (int64_t k = 0; k < 4; ++k, out += step_bytes_) Step<kCopies>(i + k, row, out);
     }
+    for (; i < count; ++i, out += step_bytes_) Step<kCopies>(i, row, out);
   }
 
  private:
   using Lanes = Shuffler<kLaneBytes>;
+
+  template <int kCopies>
+  HWY_INLINE void Step(int64_t i, const std::byte* row, std::byte* out) const {
+    const auto vector =
+        kRepeats ? Lanes::Apply(row + first_window_ + i * window_stride_, first_pattern_)
+                 : Lanes::Apply(row + windows_[i],
+                                Lanes::Pattern(patterns_ + i * Lanes::kShuffle.vector_bytes));
+    for (int copy = 0; copy < kCopies; ++copy) {
+      Put<kStreams>(vector, typename Lanes::D(), out + copy * row_bytes_);
+    }
+  }
 
   decltype(Lanes::Pattern(nullptr)) first_pattern_;
   const int32_t* windows_;
