@@ -5,11 +5,6 @@
 #include HWY_TARGET_INCLUDE
 
 namespace pten::cpu {
-namespace {
-
-constexpr int64_t kTileBytes = 16 << 10;
-
-}  // namespace
 
 PatchCopier PatchCopierFor(SimdTarget target, size_t element_size) {
   switch (element_size) {

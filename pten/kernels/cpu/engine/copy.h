@@ -12,6 +12,9 @@ namespace pten::cpu {
 // Copies `from`, broadcast, into `to`. They have one dtype, and do not partly overlap.
 void Copy(const CPUContext& ctx, const DenseTensor& from, const DenseTensor& to);
 
+// The most that one patch may hold.
+inline constexpr int64_t kTileBytes = 16 << 10;
+
 using PatchCopier = void (*)(Patch from, Patch to, Extent extent);
 
 PatchCopier PatchCopierFor(SimdTarget target, size_t element_size);

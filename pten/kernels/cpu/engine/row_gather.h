@@ -11,10 +11,9 @@
 #include <vector>
 
 #include "pten/backends/cpu/simd_target.h"
+#include "pten/kernels/cpu/engine/tiles.h"
 
 namespace pten::cpu {
-
-inline constexpr int64_t kCacheLine = 64;
 
 // What a target's shuffle can do. A lane is the least that it moves.
 struct Shuffle {

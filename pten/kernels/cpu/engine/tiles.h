@@ -20,6 +20,8 @@ namespace pten::cpu {
 // About 5 microseconds of memory traffic: the least that is worth handing to another thread.
 inline constexpr int64_t kGrainBytes = 128 << 10;
 
+inline constexpr int64_t kCacheLine = 64;
+
 inline constexpr size_t kMaxOperands = 4;
 
 // Where a rectangle of elements lies. Strides are in bytes.
@@ -31,6 +33,7 @@ struct Patch {
   std::byte* at(int64_t row, int64_t col = 0) const {
     return data + row * row_stride + col * col_stride;
   }
+  Patch Sub(int64_t row, int64_t col) const { return {at(row, col), row_stride, col_stride}; }
   bool operator==(const Patch&) const = default;
 };
 
