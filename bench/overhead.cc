@@ -7,9 +7,13 @@ namespace {
 
 template <class Call>
 void RegisterOverhead(const std::string& name, Call call) {
-  benchmark::RegisterBenchmark(("overhead/" + name).c_str(), [call](benchmark::State& state) {
-    while (state.KeepRunning()) benchmark::DoNotOptimize(call());
-  })->UseRealTime();
+  benchmark::RegisterBenchmark(("overhead/" + name).c_str(),
+                               [call](benchmark::State& state) {
+                                 while (state.KeepRunning()) benchmark::DoNotOptimize(call());
+                               })
+      ->UseRealTime()
+      ->Repetitions(100)
+      ->MinTime(0.002);
 }
 
 }  // namespace

@@ -14,7 +14,7 @@ void detail::ThrowAxisOutOfRange(int64_t axis, int rank) {
 
 std::string DDim::to_str() const { return fmt::format("[{}]", fmt::join(begin(), end(), ", ")); }
 
-int64_t product(const DDim& dims) {
+int64_t detail::CheckedProduct(const DDim& dims) {
   int64_t count = 1;
   bool empty = false;
   bool unknown = false;

@@ -16,7 +16,10 @@ inline constexpr int kMaxRank = 9;
 /// The size of an axis that is not known until the graph runs.
 inline constexpr int64_t kUnknownDim = -1;
 
+class DDim;
+
 namespace detail {
+PT_API int64_t CheckedProduct(const DDim& dims);
 [[noreturn]] PT_API void ThrowRankTooLarge(size_t rank);
 [[noreturn]] PT_API void ThrowAxisOutOfRange(int64_t axis, int rank);
 }  // namespace detail
@@ -36,8 +39,9 @@ class DDim {
 
   DDim() = default;
   DDim(const int64_t* values, size_t rank) {
-    if (rank > kMaxRank) detail::ThrowRankTooLarge(rank);
-    while (static_cast<size_t>(rank_) < rank) push_back(*values++);
+    resize(rank);
+    // The constant bound keeps this a few moves, and not a call to memcpy.
+    for (size_t axis = 0; axis < kMaxRank && axis < rank; ++axis) values_[axis] = values[axis];
   }
   DDim(std::initializer_list<int64_t> values) : DDim(values.begin(), values.size()) {}
   DDim(const std::vector<int64_t>& values) : DDim(values.data(), values.size()) {}
@@ -59,6 +63,12 @@ class DDim {
   const int64_t* end() const { return values_ + rank_; }
   int64_t* begin() { return values_; }
   int64_t* end() { return values_ + rank_; }
+
+  /// The values of new axes are unspecified.
+  void resize(size_t rank) {
+    if (rank > kMaxRank) detail::ThrowRankTooLarge(rank);
+    rank_ = static_cast<int>(rank);
+  }
 
   void push_back(int64_t value) {
     if (rank_ >= kMaxRank) detail::ThrowRankTooLarge(kMaxRank + 1);
@@ -87,6 +97,14 @@ class DDim {
 
 /// The number of elements of a shape, or kUnknownDim if that depends on an unknown size. Throws
 /// for any other negative size, and when the count does not fit in 64 bits.
-PT_API int64_t product(const DDim& dims);
+inline int64_t product(const DDim& dims) {
+  constexpr uint64_t kSmall = uint64_t{1} << 31;  // The product of two cannot overflow.
+  uint64_t count = 1;
+  for (const int64_t size : dims) {
+    if ((count | (static_cast<uint64_t>(size) - 1)) >= kSmall) return detail::CheckedProduct(dims);
+    count *= static_cast<uint64_t>(size);
+  }
+  return static_cast<int64_t>(count);
+}
 
 }  // namespace pten

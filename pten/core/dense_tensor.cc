@@ -15,7 +15,7 @@ DenseTensor::DenseTensor(std::shared_ptr<Allocation> holder, const MetaTensor& m
   place_ = holder_->place();
 }
 
-bool DenseTensor::initialized() const {
+bool DenseTensor::SpanFits() const {
   if (holder_ == nullptr || numel() < 0 || SizeOf(dtype()) == 0) return false;
   int64_t end = 0;
   if (is_contiguous()) {  // Also when the size in bytes overflows, where SpanOf would throw.

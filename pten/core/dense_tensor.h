@@ -33,7 +33,14 @@ class PT_API DenseTensor final : public TensorBase {
   DataLayout layout() const override { return meta_.layout(); }
   const Place& place() const override { return place_; }
   bool has_allocation() const override { return holder_ != nullptr; }
-  bool initialized() const override;
+  bool initialized() const override {
+    // Inline for the usual case, in which nothing can overflow.
+    const auto numel_bits = static_cast<uint64_t>(numel());
+    const auto offset_bits = static_cast<uint64_t>(meta_.offset());
+    if (!is_contiguous() || (numel_bits | offset_bits) >> 58 != 0) return SpanFits();
+    const size_t size = SizeOf(dtype());
+    return holder_ != nullptr && size != 0 && (offset_bits + numel_bits) * size <= holder_->size();
+  }
 
   const DDim& strides() const { return meta_.strides(); }
   bool is_contiguous() const { return meta_.is_contiguous(); }
@@ -100,6 +107,7 @@ class PT_API DenseTensor final : public TensorBase {
   }
 
  private:
+  bool SpanFits() const;
   void CheckHolds(DataType expected) const;
   [[noreturn]] void ThrowNotInitialized() const;
 

@@ -27,12 +27,13 @@ class PT_API NumberArray {
   using value_type = T;
   using const_iterator = const T*;
 
-  NumberArray() = default;
-  NumberArray(std::initializer_list<T> values) { Append(values); }
-  NumberArray(const DDim& dims) { Append(dims); }
+  NumberArray() {}  // With `= default`, `{}` would first clear the object with a slow `rep stos`.
+  // Inlined, a literal list becomes a few stores.
+  [[gnu::always_inline]] NumberArray(std::initializer_list<T> values) { Assign(values); }
+  NumberArray(const DDim& dims) { Assign(dims); }
   template <class U, IfConverts<U> = 0>
   NumberArray(const std::vector<U>& values) {
-    Append(values);
+    Assign(values);
   }
 
   /// These read the tensors at once. An IntArray takes integer dtypes only.
@@ -71,8 +72,14 @@ class PT_API NumberArray {
 
  private:
   template <class Range>
-  void Append(const Range& values) {
-    for (const auto value : values) push_back(static_cast<T>(value));
+  [[gnu::always_inline]] void Assign(const Range& values) {
+    const auto count = static_cast<size_t>(values.size());
+    if (count > inline_.size()) {
+      for (const auto value : values) push_back(static_cast<T>(value));
+      return;
+    }
+    for (size_t i = 0; i < count; ++i) inline_[i] = static_cast<T>(values.begin()[i]);
+    inline_size_ = static_cast<uint16_t>(count);
   }
   void Spill(T value);
 
@@ -83,7 +90,7 @@ class PT_API NumberArray {
   std::array<T, kMaxRank> inline_ = {};
   std::vector<T> spilled_;
   uint32_t unknown_ = 0;
-  uint8_t inline_size_ = 0;
+  uint16_t inline_size_ = 0;
   bool from_tensor_ = false;
 };
 

@@ -25,9 +25,11 @@ class PT_API AbstractAutogradMeta {
 class PT_API Tensor final {
  public:
   Tensor() = default;
-  explicit Tensor(std::shared_ptr<TensorBase> impl, std::string name = {})
-      : impl_(std::move(impl)), name_(std::move(name)) {
+  explicit Tensor(std::shared_ptr<TensorBase> impl) : impl_(std::move(impl)) {
     if (impl_ == nullptr) ThrowNullImpl();
+  }
+  Tensor(std::shared_ptr<TensorBase> impl, std::string name) : Tensor(std::move(impl)) {
+    name_ = std::move(name);
   }
 
   /// As in Paddle 2: no shape and no memory, until `reshape` and `mutable_data`.

@@ -12,12 +12,14 @@
 #include "pten/api/lib/output.h"
 #include "pten/api/lib/trace_timer.h"
 #include "pten/core/check.h"
+#include "pten/core/recycling.h"
 #include "pten/kernels/lookup.h"
 
 namespace pten::api {
 
 template <class Op, class... Args>
-Tensor Dispatch(const KernelSet& kernels, Tensor* out, Operand<Args>... operands) {
+[[gnu::always_inline]] inline Tensor Dispatch(const KernelSet& kernels, Tensor* out,
+                                              Operand<Args>&&... operands) {
   // Calls `visit(input, position)`, where the position is among the kernel's inputs.
   const auto for_each_input = [&](const auto& visit) {
     size_t position = 0;
@@ -25,7 +27,8 @@ Tensor Dispatch(const KernelSet& kernels, Tensor* out, Operand<Args>... operands
   };
   const TraceTimer timer;
 
-  auto result = std::make_shared<DenseTensor>();
+  Tensor tensor(MakeRecycled<DenseTensor>());
+  auto* result = static_cast<DenseTensor*>(tensor.impl().get());
   Op::InferMeta(operands.for_infermeta()..., result->mutable_meta());
 
   CallSite site;
@@ -40,11 +43,11 @@ Tensor Dispatch(const KernelSet& kernels, Tensor* out, Operand<Args>... operands
     output.CheckAgainst(input, Op::kAliasing);
     input.Adapt(kernel.inputs()[position], kPromotes ? dtype : DataType::UNDEFINED);
   });
-  output.LendMemoryTo(result.get());
+  output.LendMemoryTo(result);
 
-  kernel.UncheckedFn<KernelSignature<Op>>()(context, operands.for_kernel()..., result.get());
+  kernel.UncheckedFn<KernelSignature<Op>>()(context, operands.for_kernel()..., result);
 
-  Tensor tensor = output.Finish(std::move(result));
+  output.Finish(&tensor);
   if (timer.is_running()) [[unlikely]] {
     TraceEvent event = timer.Stop(kernels.name(), kernel.key(), context, tensor.meta());
     for_each_input([&](Input& input, size_t) { event.inputs.push_back(input.given().meta()); });

@@ -1,12 +1,10 @@
 #include "pten/api/lib/device.h"
 
-#include "pten/backends/cpu/cpu_context.h"
 #include "pten/core/check.h"
 
 namespace pten::api {
 
-const DeviceContext& ContextFor(const Place& place) {
-  if (place.GetType() == AllocationType::CPU) return CPUContext::Current();
+void ThrowNoDevice(Place place) {
   PT_CHECK(place.backend() != Backend::UNDEFINED, kInvalidArgument,
            "place must name a device, but is {}", place);
   PT_THROW(kUnavailable, "place {} is unavailable: this build of pten runs on the CPU only", place);

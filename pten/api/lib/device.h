@@ -2,13 +2,19 @@
 
 #include <string_view>
 
+#include "pten/backends/cpu/cpu_context.h"
 #include "pten/core/device_context.h"
 #include "pten/core/place.h"
 
 namespace pten::api {
 
+[[noreturn]] void ThrowNoDevice(Place place);
+
 // The context of calls on this thread. Throws Unavailable for a device that this build lacks.
-const DeviceContext& ContextFor(const Place& place);
+inline const DeviceContext& ContextFor(const Place& place) {
+  if (place.GetType() != AllocationType::CPU) ThrowNoDevice(place);
+  return CPUContext::Current();
+}
 
 // For traces: "avx2", for example.
 std::string_view InstructionSetOf(const DeviceContext& context);

@@ -32,9 +32,9 @@ void CallersOutput::CheckOverlap(const Input& input, Aliasing aliasing) {
   if (overlap != Overlap::kNone && !in_place) is_direct_ = false;
 }
 
-Tensor CallersOutput::Deliver(const Tensor& result) const {
-  if (target_ == nullptr) return *out_ = result;
-  const auto& computed = static_cast<const DenseTensor&>(*result.impl());
+void CallersOutput::Deliver(Tensor* result) const {
+  if (target_ == nullptr) return out_->set_impl(result->impl());
+  const auto& computed = static_cast<const DenseTensor&>(*result->impl());
   // Also when it was lent memory: a user's kernel may have attached other memory instead.
   if (!computed.IsSharedBufferWith(*target_)) {
     const DeviceContext& context = ContextFor(PlaceOf(target_->place().backend()));
@@ -42,7 +42,7 @@ Tensor CallersOutput::Deliver(const Tensor& result) const {
   }
   if (target_->layout() != computed.layout())
     target_->mutable_meta()->set_layout(computed.layout());
-  return *out_;
+  *result = *out_;
 }
 
 }  // namespace pten::api

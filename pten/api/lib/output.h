@@ -1,8 +1,5 @@
 #pragma once
 
-#include <memory>
-#include <utility>
-
 #include "pten/api/include/tensor.h"
 #include "pten/api/lib/operand.h"
 #include "pten/core/kernel.h"
@@ -32,15 +29,15 @@ class CallersOutput {
     result->mutable_meta()->set_layout(layout);
   }
 
-  Tensor Finish(std::shared_ptr<DenseTensor> result) const {
-    if (out_ == nullptr) return Tensor(std::move(result));
-    return Deliver(Tensor(std::move(result)));
+  // Turns the kernel's result into what the call returns.
+  void Finish(Tensor* result) const {
+    if (out_ != nullptr) Deliver(result);
   }
 
  private:
   void Accept(const MetaTensor& result, const Place& place, const TensorArgDef& kernel_output);
   void CheckOverlap(const Input& input, Aliasing aliasing);
-  Tensor Deliver(const Tensor& result) const;
+  void Deliver(Tensor* result) const;
 
   Tensor* out_;
   DenseTensor* target_ = nullptr;  // Null unless `*out_` is defined.

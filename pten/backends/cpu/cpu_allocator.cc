@@ -11,13 +11,7 @@
 #include <vector>
 
 #include "pten/core/fork_safe_mutex.h"
-
-#if __has_include(<sanitizer/asan_interface.h>)
-#include <sanitizer/asan_interface.h>
-#else
-#define ASAN_POISON_MEMORY_REGION(address, size)
-#define ASAN_UNPOISON_MEMORY_REGION(address, size)
-#endif
+#include "pten/core/recycling.h"
 
 namespace pten {
 namespace {
@@ -139,7 +133,7 @@ class InlineAllocation final : public Allocation {
 class CpuAllocator final : public Allocator {
  public:
   std::shared_ptr<Allocation> Allocate(size_t bytes) override {
-    if (bytes <= InlineAllocation::kCapacity) return std::make_shared<InlineAllocation>(bytes);
+    if (bytes <= InlineAllocation::kCapacity) return MakeRecycled<InlineAllocation>(bytes);
     if (bytes > size_t{PTRDIFF_MAX}) return nullptr;
 
     const size_t size = SizeClassOf(bytes);

@@ -7,6 +7,7 @@
 
 #include "pten/core/ceil_div.h"
 #include "pten/core/check.h"
+#include "pten/core/recycling.h"
 
 namespace pten {
 namespace {
@@ -16,7 +17,7 @@ struct ThreadState {
   bool in_parallel_region = false;
 };
 
-constinit thread_local ThreadState this_thread;
+PT_FAST_THREAD_LOCAL ThreadState this_thread;
 
 class ThreadStateGuard {
  public:
