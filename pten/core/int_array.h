@@ -64,6 +64,7 @@ class PT_API NumberArray {
   /// While a graph is built, a value that a tensor will supply has no number yet. Infermeta gives
   /// kUnknownDim for whatever depends on it. Operators that run never see one.
   bool known(size_t i) const { return (unknown_ & Bit(i)) == 0; }
+  bool all_known() const { return unknown_ == 0; }
   void set_unknown(size_t i) { unknown_ |= Bit(i); }
 
   /// "[2, 3]", with "?" for an unknown value.

@@ -1,3 +1,5 @@
+#include <bitset>
+
 #include "pten/core/check.h"
 #include "pten/infermeta/view.h"
 
@@ -6,11 +8,11 @@ namespace {
 
 // A shape as a product: its positive sizes multiplied, and the rest counted.
 struct Factors {
-  explicit Factors(const DDim& dims) {
-    for (const int64_t size : dims) {
-      zeros += size == 0 ? 1 : 0;
-      unknowns += size == kUnknownDim ? 1 : 0;
-      if (size > 0) overflows |= __builtin_mul_overflow(positive, size, &positive);
+  void Add(int64_t size) {
+    if (size > 0) {
+      overflows |= __builtin_mul_overflow(positive, size, &positive);
+    } else {
+      ++(size == 0 ? zeros : unknowns);
     }
   }
 
@@ -39,34 +41,34 @@ int64_t InferSize(const Factors& have, const Factors& want, const MetaTensor& x,
   return have.positive / want.positive;
 }
 
-}  // namespace
-
-void ReshapeInferMeta(const MetaTensor& x, const IntArray& shape, MetaTensor* out) {
-  DDim dims(shape.data(), shape.size());
-  // An axis that is copied cancels out of the count, even if its size is unknown.
-  DDim from = x.dims();
-  DDim to = dims;
+// Replaces the -1, the zeros that copy a size, and the unknown values in `dims`, which is `shape`.
+void Resolve(const MetaTensor& x, const IntArray& shape, DDim& dims) {
+  Factors want;
+  std::bitset<kMaxRank> copied;  // These axes cancel out of the count, even if of unknown size.
   int inferred_axis = -1;
   for (int axis = 0; axis < dims.size(); ++axis) {
+    int64_t& size = dims[axis];
     if (!shape.known(static_cast<size_t>(axis))) {
-      dims[axis] = to[axis] = kUnknownDim;
-    } else if (dims[axis] < 0) {
-      PT_CHECK(dims[axis] == -1 && inferred_axis < 0, kInvalidArgument,
+      want.Add(size = kUnknownDim);
+    } else if (size < 0) {
+      PT_CHECK(size == -1 && inferred_axis < 0, kInvalidArgument,
                "shape {} may have one -1, and no other negative size", shape);
       inferred_axis = axis;
-      to[axis] = 1;
-    } else if (dims[axis] == 0 && x.numel() != 0) {
-      if (axis >= x.rank() && x.numel() == kUnknownDim) continue;  // x may turn out empty.
+    } else if (size > 0 || x.numel() == 0 || (axis >= x.rank() && x.numel() == kUnknownDim)) {
+      want.Add(size);  // A 0 is itself if x is empty, or may turn out to be.
+    } else {
       PT_CHECK(axis < x.rank(), kInvalidArgument,
                "the 0 at position {} of shape {} copies a size of x, but x has shape {}", axis,
                shape, x.dims());
-      dims[axis] = x.dims()[axis];
-      from[axis] = to[axis] = 1;
+      size = x.dims()[axis];
+      copied[static_cast<size_t>(axis)] = true;
     }
   }
 
-  const Factors have(from);
-  const Factors want(to);
+  Factors have;
+  for (int axis = 0; axis < x.rank(); ++axis) {
+    if (!copied[static_cast<size_t>(axis)]) have.Add(x.dims()[axis]);
+  }
   if (want.overflows) ThrowMismatch(x, shape);
   if (inferred_axis >= 0) {
     dims[inferred_axis] = InferSize(have, want, x, shape);
@@ -74,6 +76,22 @@ void ReshapeInferMeta(const MetaTensor& x, const IntArray& shape, MetaTensor* ou
     const bool fits = have.zeros > 0 ? want.zeros > 0 : have.positive == want.positive;
     if (!fits) ThrowMismatch(x, shape);
   }
+}
+
+// The usual case: positive sizes that multiply to the element count.
+bool IsLiteral(const IntArray& shape, int64_t numel) {
+  int64_t count = 1;
+  for (const int64_t size : shape) {
+    if (size <= 0 || __builtin_mul_overflow(count, size, &count)) return false;
+  }
+  return count == numel && shape.all_known();
+}
+
+}  // namespace
+
+void ReshapeInferMeta(const MetaTensor& x, const IntArray& shape, MetaTensor* out) {
+  DDim dims(shape.data(), shape.size());
+  if (!IsLiteral(shape, x.numel())) Resolve(x, shape, dims);
   out->set_dtype(x.dtype());
   out->set_dims(dims);
 }
