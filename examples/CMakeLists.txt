@@ -1,0 +1,4 @@
+if(PTEN_BUILD_TESTS)
+  enable_testing()
+endif()
+add_subdirectory(demo)
