@@ -34,6 +34,11 @@ target_link_options(pten PRIVATE
 add_library(pten_static INTERFACE)
 target_link_libraries(pten_static INTERFACE "$<LINK_LIBRARY:WHOLE_ARCHIVE,pten::pten_archive>")
 
+# A shared library keeps its copy of pten to itself. If it exported it, every copy in the process
+# would register its kernels with the first one's factory.
+target_link_options(pten_static INTERFACE
+  "$<$<NOT:$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>>:LINKER:--exclude-libs,libpten.a>")
+
 foreach(library pten pten_archive pten_static)
   add_library(pten::${library} ALIAS ${library})
 endforeach()
