@@ -19,7 +19,7 @@ PT_HOST_DEVICE Integer SaturatingCast(Float value) {
   // Both bounds are powers of two or zero, so they are exact in any float type.
   constexpr auto kLow = static_cast<Float>(kMin);
   constexpr auto kHigh = static_cast<Float>((kMax >> 1) + 1) * 2;
-  const Float in_range = (value > kLow) & (value < kHigh) ? value : 0;
+  const Float in_range = ((value > kLow) & (value < kHigh)) ? value : 0;
   const Integer limit = (value >= kHigh ? kMax : 0) | (value <= kLow ? kMin : 0);
   return static_cast<Integer>(in_range) | limit;
 }
