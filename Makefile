@@ -2,8 +2,8 @@
 
 BUILD := build/release
 BUILD_PACKAGES := g++ cmake ninja-build ccache libabsl-dev libfmt-dev libhwy-dev libstb-dev \
-                  libgtest-dev libgmock-dev libbenchmark-dev
-SOURCES = $(shell find pten examples bench -name '*.h' -o -name '*.cc')
+                  libexif-dev libgtest-dev libgmock-dev libbenchmark-dev
+SOURCES = $(shell find pten examples bench -name '*.h' -o -name '*.cc' -o -name '*.cu')
 JOBS ?= $(shell nproc)
 
 # File names reach the shell through the environment, and unexpanded, so that they stay text.
