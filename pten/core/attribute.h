@@ -44,7 +44,9 @@ class PT_API Attribute {
       value_ = IntArray(value);
     } else if constexpr (std::is_same_v<T, std::string_view>) {
       value_ = std::string(value);
-    } else {
+    } else if constexpr (std::is_convertible_v<T, const char*>) {
+      *this = Attribute(static_cast<const char*>(value));
+    } else if constexpr (!std::is_same_v<T, std::nullopt_t>) {
       value_ = std::move(value);
     }
   }
