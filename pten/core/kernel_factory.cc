@@ -20,9 +20,15 @@ struct KernelFactory::State {
   template <class Change>
   const KernelSet& Update(std::string_view name, const Change& change) {
     const std::scoped_lock lock(mutex);
-    KernelSet& set = sets.try_emplace(std::string(name), std::string(name)).first->second;
-    NamingErrors(name, [&] { change(set); });
-    return set;
+    const auto [entry, is_new] = sets.try_emplace(std::string(name), std::string(name));
+    try {
+      change(entry->second);
+    } catch (Error& error) {
+      if (is_new) sets.erase(entry);
+      error.set_operator(name);
+      throw;
+    }
+    return entry->second;
   }
 
   std::mutex& mutex = ForkSafeMutex<State>();
