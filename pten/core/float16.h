@@ -1,5 +1,6 @@
 // The two 16-bit float types, for host and device. They have the bit layouts of CUDA's `half` and
-// `__nv_bfloat16`, compute in float32, and round to nearest, ties to even.
+// `__nv_bfloat16`, compute in float32, and round to nearest, ties to even. As in Paddle, a wider
+// value is rounded to float32 first.
 #pragma once
 
 #include <cstdint>
