@@ -8,6 +8,7 @@ target_link_libraries(pten_test_support PUBLIC pten::pten pten_flags GTest::gmoc
 target_compile_options(pten_test_support PUBLIC -O1)
 
 file(GLOB sources CONFIGURE_DEPENDS core/*.cc backends/*.cc kernels/*.cc api/*.cc)
-add_executable(pten_tests ${sources})
-target_link_libraries(pten_tests PRIVATE pten_test_support GTest::gtest_main)
+# The shared library hides cpu_count.cc, whose tests need to give it a fake file system.
+add_executable(pten_tests ${sources} ../backends/cpu/cpu_count.cc)
+target_link_libraries(pten_tests PRIVATE pten_test_support GTest::gtest_main absl::strings)
 gtest_discover_tests(pten_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600)
