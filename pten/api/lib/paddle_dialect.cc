@@ -40,12 +40,12 @@ DataType GetDataType(Translation& call, std::string_view name) {
            code);
 }
 
-// The first of `inputs` that is present, else the attribute.
+// The first of `inputs` that is present, else the attribute, which by default is empty.
 IntArray GetIntegers(Translation& call, std::initializer_list<std::string_view> inputs,
                      std::string_view attribute) {
   call.FindAttribute(attribute);
   const std::optional<IntArray> supplied = call.Numbers<int64_t>(inputs);
-  return supplied ? *supplied : call.Get<IntArray>(attribute);
+  return supplied ? *supplied : call.Get<IntArray>(attribute, {});
 }
 
 void Assign(Translation& call) { call.Pass("X", "x"); }
@@ -150,10 +150,10 @@ IntArray GetOutputSize(Translation& call) {
 }
 
 // The priority is SizeTensor, OutSize, Scale, scale, and then out_d, out_h and out_w.
-void NearestInterpV2(Translation& call) {
+void NearestInterp(Translation& call) {
   call.Pass("X", "x");
   call.Set("mode", call.Get("interp_method", InterpolateMode::kNearest));
-  call.Set("align_corners", call.Get("align_corners", false));
+  call.Set("align_corners", call.Get("align_corners", true));
   call.Set("align_mode", call.Get("align_mode", 1));
   call.Set("data_format", call.Get("data_layout", DataLayout::UNDEFINED));
 
@@ -171,12 +171,6 @@ void NearestInterpV2(Translation& call) {
   }
 }
 
-// The first version samples by the ratio of the sizes, even when a scale gave them.
-void NearestInterp(Translation& call) {
-  NearestInterpV2(call);
-  call.Set("recompute_scale_factor", true);
-}
-
 constexpr PaddleOp kOps[] = {
     {"assign", "assign", Assign},
     {"cast", "cast", Cast},
@@ -184,7 +178,7 @@ constexpr PaddleOp kOps[] = {
     {"empty", "empty", Empty},
     {"fill_constant", "full", FillConstant},
     {"nearest_interp", "interpolate", NearestInterp},
-    {"nearest_interp_v2", "interpolate", NearestInterpV2},
+    {"nearest_interp_v2", "interpolate", NearestInterp},
     {"reshape", "reshape", Reshape},
     {"reshape2", "reshape", WithXShape<Reshape>},
     {"slice", "slice", Slice},
