@@ -107,7 +107,7 @@ class PT_API Tensor final {
   /// The only element, converted as `cast` would.
   template <class T>
   T item() const {
-    return Scalar(*this).to<T>();
+    return OnlyElement().to<T>();
   }
 
   /// The elements of any view in row-major order, converted as `cast` would.
@@ -181,6 +181,7 @@ class PT_API Tensor final {
   TensorBase& base() const;
   DenseTensor& values() const;
   void* MutableData(DataType dtype, const Place& place);
+  Scalar OnlyElement() const;
   Tensor PackedOnHost(DataType dtype) const;
   [[noreturn]] static void ThrowNullImpl();
 

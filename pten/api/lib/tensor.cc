@@ -6,6 +6,7 @@
 #include "pten/api/include/elementwise.h"
 #include "pten/api/include/view.h"
 #include "pten/api/lib/device.h"
+#include "pten/api/lib/tensor_arguments.h"
 #include "pten/core/check.h"
 #include "pten/core/selected_rows.h"
 #include "pten/infermeta/rules.h"
@@ -68,6 +69,10 @@ void* Tensor::MutableData(DataType dtype, const Place& place) {
     dense.AllocateFrom(allocates ? api::ContextFor(place).allocator() : nullptr, dtype);
     return dense.data();
   });
+}
+
+Scalar Tensor::OnlyElement() const {
+  return NamingErrors("Tensor::item", [&] { return api::OnlyElement(values(), "the tensor"); });
 }
 
 Tensor Tensor::PackedOnHost(DataType dtype) const {

@@ -12,18 +12,11 @@ namespace {
 // A data tensor passed by mistake is refused before it is copied.
 constexpr int64_t kMaxListLength = 1 << 24;
 
-const DenseTensor& OnHost(const Tensor& tensor, std::string_view name) {
-  const DenseTensor& dense = api::DenseOf(tensor, name);
-  PT_CHECK(dense.place().is_host(), kUnavailable, "{} is on {}, which this build cannot read", name,
-           dense.place());
-  return dense;
-}
+constexpr std::string_view kGivenAsList = "a tensor given as a list";
 
-Scalar OnlyElement(const Tensor& tensor) {
-  const DenseTensor& dense = OnHost(tensor, "a tensor given as a number");
-  PT_CHECK(dense.numel() == 1, kInvalidArgument,
-           "a tensor given as a number must have one element, but has shape {}", dense.dims());
-  return LoadScalar(dense.unchecked_data(), dense.dtype());
+void CheckOnHost(const DenseTensor& tensor, std::string_view name) {
+  PT_CHECK(tensor.place().is_host(), kUnavailable, "{} is on {}, which this build cannot read",
+           name, tensor.place());
 }
 
 template <class T>
@@ -34,6 +27,18 @@ T ToNumber(const Scalar& element) {
 }
 
 }  // namespace
+
+void api::CheckOneElement(const MetaTensor& meta, std::string_view name) {
+  PT_CHECK(meta.numel() == 1 || meta.numel() == kUnknownDim, kInvalidArgument,
+           "{} must have one element, but has shape {}", name, meta.dims());
+}
+
+Scalar api::OnlyElement(const DenseTensor& tensor, std::string_view name) {
+  tensor.CheckInitialized();
+  CheckOnHost(tensor, name);
+  CheckOneElement(tensor.meta(), name);
+  return LoadScalar(tensor.unchecked_data(), tensor.dtype());
+}
 
 void api::CheckHoldsNumbers(DataType dtype, DataType kind) {
   PT_CHECK(IsInteger(dtype) || (IsFloating(dtype) && IsFloating(kind)), kInvalidArgument,
@@ -50,11 +55,13 @@ int64_t api::ListLength(const MetaTensor& meta) {
   return meta.numel();
 }
 
-Scalar::Scalar(const Tensor& tensor) : Scalar(OnlyElement(tensor)) {}
+Scalar::Scalar(const Tensor& tensor)
+    : Scalar(api::OnlyElement(api::DenseOf(tensor, api::kGivenAsNumber))) {}
 
 template <class T>
 NumberArray<T>::NumberArray(const Tensor& tensor) : from_tensor_(true) {
-  const DenseTensor& dense = OnHost(tensor, "a tensor given as a list");
+  const DenseTensor& dense = api::DenseOf(tensor, kGivenAsList);
+  CheckOnHost(dense, kGivenAsList);
   api::CheckHoldsNumbers(dense.dtype(), DataTypeOf<T>());
   const int64_t count = api::ListLength(dense.meta());
   const auto element_size = static_cast<int64_t>(SizeOf(dense.dtype()));
@@ -67,7 +74,7 @@ NumberArray<T>::NumberArray(const Tensor& tensor) : from_tensor_(true) {
 template <class T>
 NumberArray<T>::NumberArray(const std::vector<Tensor>& tensors) : from_tensor_(true) {
   for (const Tensor& tensor : tensors) {
-    const Scalar element = OnlyElement(tensor);
+    const Scalar element = tensor;
     api::CheckHoldsNumbers(element.dtype(), DataTypeOf<T>());
     push_back(ToNumber<T>(element));
   }

@@ -1,11 +1,20 @@
-// Tensors that stand for a list of numbers, such as a shape.
+// Tensors that stand for a number, or for a list of numbers such as a shape.
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 
+#include "pten/core/dense_tensor.h"
 #include "pten/core/meta_tensor.h"
+#include "pten/core/scalar.h"
 
 namespace pten::api {
+
+inline constexpr std::string_view kGivenAsNumber = "a tensor given as a number";
+
+// A count that is unknown passes. `name` is what the message calls the tensor.
+void CheckOneElement(const MetaTensor& meta, std::string_view name = kGivenAsNumber);
+Scalar OnlyElement(const DenseTensor& tensor, std::string_view name = kGivenAsNumber);
 
 // Throws unless `dtype` is an integer, or with `kind` FLOAT64 any real number.
 void CheckHoldsNumbers(DataType dtype, DataType kind);

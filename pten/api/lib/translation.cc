@@ -19,7 +19,10 @@ auto NamingInput(std::string_view input, const Reader& read) {
 
 template <class T>
 NumberArray<T> UnknownNumbers(std::span<const MetaTensor> metas) {
-  for (const MetaTensor& meta : metas) CheckHoldsNumbers(meta.dtype(), DataTypeOf<T>());
+  for (const MetaTensor& meta : metas) {
+    if (metas.size() > 1) CheckOneElement(meta);
+    CheckHoldsNumbers(meta.dtype(), DataTypeOf<T>());
+  }
   const size_t count = metas.size() == 1 ? static_cast<size_t>(ListLength(metas[0])) : metas.size();
   NumberArray<T> numbers;
   for (size_t i = 0; i < count; ++i) {
@@ -83,8 +86,10 @@ std::optional<Scalar> Translation::Number(std::string_view input) {
   if (!HasInput(input)) return std::nullopt;
   const size_t position = Single(input);
   AwaitValues();
-  return NamingInput(input,
-                     [&] { return has_values() ? Scalar((*tensors_)[position]) : Scalar(); });
+  return NamingInput(input, [&] {
+    CheckOneElement(call_.metas[position]);
+    return has_values() ? Scalar((*tensors_)[position]) : Scalar();
+  });
 }
 
 void Translation::Pass(std::string_view input, std::string_view parameter) {
