@@ -93,11 +93,13 @@ Tensor RunOut(const TranslatedCall& call, const std::vector<Tensor>& inputs, Ten
   return call.op->Run(reshaped, out);
 }
 
-// Undefined unless the op has this output.
+// Undefined unless the op has this output. It has no elements, so it needs no kernel or memory.
 Tensor RunXShape(const TranslatedCall& call, const std::vector<Tensor>& inputs) {
-  const auto xshape =
-      call.xshape_input ? XShapeOf(inputs[*call.xshape_input].meta()) : std::nullopt;
-  return xshape ? empty(xshape->dims(), xshape->dtype()) : Tensor();
+  if (!call.xshape_input) return {};
+  const Tensor& x = inputs[*call.xshape_input];
+  const std::optional<MetaTensor> xshape = XShapeOf(x.meta());
+  if (!xshape) return {};
+  return from_blob(static_cast<void*>(nullptr), xshape->dims(), x.dtype(), {.place = x.place()});
 }
 
 bool Matches(const MetaTensor& meta, const MetaTensor& prepared) {
