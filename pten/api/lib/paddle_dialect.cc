@@ -112,7 +112,7 @@ void WithXShape(Translation& call) {
 // and which will not (1).
 IntArray GetBounds(Translation& call, std::initializer_list<std::string_view> inputs,
                    std::string_view attribute) {
-  const IntArray bounds = GetIntegers(call, inputs, attribute);
+  IntArray bounds = GetIntegers(call, inputs, attribute);
   const auto flags = call.Get<IntArray>("infer_flags", {});
   const auto constants = call.Get<IntArray>(attribute, {});
   if (call.has_values() || flags.size() != bounds.size() || constants.size() != bounds.size()) {
