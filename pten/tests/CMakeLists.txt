@@ -8,6 +8,9 @@ target_link_libraries(pten_test_support PUBLIC pten::pten pten_flags GTest::gmoc
 target_compile_options(pten_test_support PUBLIC -O1)
 
 file(GLOB sources CONFIGURE_DEPENDS core/*.cc backends/*.cc kernels/*.cc api/*.cc)
+# Only the kernel suites have loops that are worth optimising at all.
+file(GLOB unoptimised core/*.cc backends/*.cc api/*.cc)
+set_source_files_properties(${unoptimised} PROPERTIES COMPILE_OPTIONS -O0)
 # The shared library hides cpu_count.cc, whose tests need to give it a fake file system.
 add_executable(pten_tests ${sources} ../backends/cpu/cpu_count.cc)
 target_link_libraries(pten_tests PRIVATE pten_test_support GTest::gtest_main absl::strings)
