@@ -29,4 +29,10 @@ constexpr bool IsChannelsLast(DataLayout layout) {
   return layout == DataLayout::NHWC || layout == DataLayout::NDHWC || layout == DataLayout::NWC;
 }
 
+/// NCHW or NHWC for a layout that names a rank, else the layout itself.
+constexpr DataLayout AtAnyRank(DataLayout layout) {
+  if (layout == DataLayout::NCDHW || layout == DataLayout::NCW) return DataLayout::NCHW;
+  return IsChannelsLast(layout) ? DataLayout::NHWC : layout;
+}
+
 }  // namespace pten

@@ -40,17 +40,20 @@ class PT_API KernelSet {
 
   const std::string& name() const { return name_; }
 
-  /// The kernel for the exact key, else the one for any layout, else null.
+  /// The kernel for the exact key, else for that layout at any rank (NHWC for NDHWC), else for any
+  /// layout, else null.
   const Kernel* Find(const KernelKey& key) const {
     if (!IsValid(key.dtype())) return nullptr;
-    const Kernel* any_layout = nullptr;
+    const Kernel* best = nullptr;
     for (const Node* node = Head(key.dtype()); node != nullptr; node = node->next) {
-      const KernelKey& candidate = node->kernel.key();
-      if (candidate.backend() != key.backend()) continue;
-      if (candidate.layout() == key.layout()) return &node->kernel;
-      if (candidate.layout() == DataLayout::ALL_LAYOUT) any_layout = &node->kernel;
+      if (node->kernel.key().backend() != key.backend()) continue;
+      const DataLayout layout = node->kernel.key().layout();
+      if (layout == key.layout()) return &node->kernel;
+      if (layout == DataLayout::ALL_LAYOUT ? best == nullptr : layout == AtAnyRank(key.layout())) {
+        best = &node->kernel;
+      }
     }
-    return any_layout;
+    return best;
   }
 
   /// As `Find`, but a miss throws NotFound, and lists the keys that exist.

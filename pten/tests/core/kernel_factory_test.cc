@@ -56,6 +56,16 @@ TEST_F(Registry, ALaterKernelForAnyLayoutDoesNotHideAnExactOne) {
   EXPECT_EQ(&Select(kCpuNhwc).kernel, &exact);
 }
 
+TEST_F(Registry, AChannelsLastKernelServesEveryRank) {
+  const KernelKey volume(Backend::CPU, DataLayout::NDHWC, DataType::FLOAT32);
+  Add(kCpuNhwc);
+  Add(kCpuAny);
+  EXPECT_EQ(Select(volume).kernel.key(), kCpuNhwc);
+  EXPECT_EQ(Select({Backend::CPU, DataLayout::NCDHW, DataType::FLOAT32}).kernel.key(), kCpuAny);
+  Add(volume);
+  EXPECT_EQ(Select(volume).kernel.key(), volume);
+}
+
 TEST_F(Registry, CountsLogsOrForbidsTheFallback) {
   const test::WarningLog log;
   Add(kCpuAny);
