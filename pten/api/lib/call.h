@@ -62,6 +62,7 @@ Tensor Call(Tensor* out, const Args&... args) {
   const KernelSet& kernels = KernelsOf<Op>();
   return NamingErrors(kernels.name(), [&] {
     return [&]<size_t... kIndex>(std::index_sequence<kIndex...>) {
+      (CheckArgument(args, Op::kArguments[kIndex].name), ...);
       return Dispatch<Op>(kernels, out, Operand<Args>(args, Op::kArguments[kIndex].name)...);
     }
     (std::index_sequence_for<Args...>());

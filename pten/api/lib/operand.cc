@@ -14,6 +14,13 @@ void ThrowNotUsable(const Tensor& tensor, std::string_view name) {
            static_cast<const DenseTensor&>(*tensor.impl()).WhyNotInitialized());
 }
 
+void CheckArgument(const std::vector<Tensor>& tensors, std::string_view name) {
+  for (size_t i = 0; i < tensors.size(); ++i) {
+    if (tensors[i].is_dense_tensor() && tensors[i].initialized()) continue;
+    ThrowNotUsable(tensors[i], fmt::format("{}[{}]", name, i));
+  }
+}
+
 void Input::Pack(DataType dtype) {
   copy_ = (dtype == given_->dtype() ? assign(*tensor_) : cast(*tensor_, dtype)).impl();
 }
@@ -26,12 +33,7 @@ void CallSite::CheckReaches(const Input& input) const {
 
 Operand<std::vector<Tensor>>::Operand(const std::vector<Tensor>& tensors, std::string_view name) {
   inputs_.reserve(tensors.size());
-  for (const Tensor& tensor : tensors) {
-    if (!tensor.is_dense_tensor() || !tensor.initialized()) {
-      ThrowNotUsable(tensor, fmt::format("{}[{}]", name, inputs_.size()));
-    }
-    inputs_.emplace_back(tensor, name);
-  }
+  for (const Tensor& tensor : tensors) inputs_.emplace_back(tensor, name);
 }
 
 std::vector<const MetaTensor*> Operand<std::vector<Tensor>>::for_infermeta() const {

@@ -14,19 +14,26 @@ namespace pten::api {
 
 [[noreturn]] void ThrowNotUsable(const Tensor& tensor, std::string_view name);
 
-// The DenseTensor behind the argument `name`. Throws unless all its elements have memory.
+// Throws unless the argument `name` is a DenseTensor whose elements all have memory.
+inline void CheckArgument(const Tensor& tensor, std::string_view name) {
+  if (!tensor.is_dense_tensor() || !static_cast<DenseTensor&>(*tensor.impl()).initialized()) {
+    ThrowNotUsable(tensor, name);
+  }
+}
+void CheckArgument(const std::vector<Tensor>& tensors, std::string_view name);
+void CheckArgument(const auto& /*attribute*/, std::string_view /*name*/) {}
+
+// The DenseTensor behind the argument `name`, checked.
 inline DenseTensor& DenseOf(const Tensor& tensor, std::string_view name) {
-  if (!tensor.is_dense_tensor()) ThrowNotUsable(tensor, name);
-  auto& dense = static_cast<DenseTensor&>(*tensor.impl());
-  if (!dense.initialized()) ThrowNotUsable(tensor, name);
-  return dense;
+  CheckArgument(tensor, name);
+  return static_cast<DenseTensor&>(*tensor.impl());
 }
 
-// One input tensor, and the converted copy of it that its kernel may need.
+// One checked input tensor, and the converted copy of it that its kernel may need.
 class Input {
  public:
   Input(const Tensor& tensor, std::string_view name)
-      : tensor_(&tensor), name_(name), given_(&DenseOf(tensor, name)) {}
+      : tensor_(&tensor), name_(name), given_(static_cast<DenseTensor*>(tensor.impl().get())) {}
 
   std::string_view name() const { return name_; }
   const DenseTensor& given() const { return *given_; }

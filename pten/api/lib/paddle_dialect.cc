@@ -155,7 +155,7 @@ void NearestInterp(Translation& call) {
   call.Set("mode", call.Get("interp_method", InterpolateMode::kNearest));
   call.Set("align_corners", call.Get("align_corners", true));
   call.Set("align_mode", call.Get("align_mode", 1));
-  call.Set("data_format", call.Get("data_layout", DataLayout::UNDEFINED));
+  call.Set("data_format", call.Get("data_layout", DataLayout::NCHW));
 
   const IntArray constant_size = GetOutputSize(call);
   const auto constant_scale = call.Get<FloatArray>("scale", {});

@@ -239,6 +239,13 @@ TEST(PaddleDialect, NearestTakesAnOutSizeForEachSpatialAxis) {
                resize({1, 1, 1}, {{"interp_method", "cubic spline"}}));
 }
 
+TEST(PaddleDialect, NearestIsChannelsFirstByDefaultWhateverTheTag) {
+  const Tensor x =
+      interpolate(Counting({1, 2, 2, 3}), {.size = {2, 2}, .data_format = DataLayout::NHWC});
+  EXPECT_THAT(run_op("nearest_interp_v2", {{"X", x}}, {{"scale", 2}})["Out"].shape(),
+              ElementsAre(1, 2, 4, 6));
+}
+
 TEST(PaddleDialect, NearestAlignsCornersByDefault) {
   for (const char* op : kNearestOps) {
     EXPECT_THAT(Values(op, {{"X", Counting({1, 1, 1, 3})}}, {{"out_h", 1}, {"out_w", 7}}),

@@ -52,6 +52,7 @@ TEST(Tensor, AnUndefinedOneAnswersNoOrThrows) {
   EXPECT_ERROR(kPreconditionNotMet, "undefined", x.mutable_data<float>(CPUPlace()));
   EXPECT_ERROR(kPreconditionNotMet, "undefined", x.to_vector<float>());
   EXPECT_ERROR(kInvalidArgument, "add: y is an undefined Tensor", Counting({1}) + x);
+  EXPECT_ERROR(kInvalidArgument, "add: x is an undefined Tensor", x + x);
   EXPECT_ERROR(kInvalidArgument, "must not be null", Tensor(std::shared_ptr<TensorBase>()));
 }
 
