@@ -1,0 +1,194 @@
+#include "pten/tests/support/memory_form.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <numeric>
+#include <utility>
+
+#include "pten/api/include/creation.h"
+#include "pten/core/check.h"
+
+namespace pten::test {
+namespace {
+
+// Odd, so that the elements are not aligned to any vector.
+constexpr int64_t kOffsetElements = 3;
+
+// Outermost first.
+DDim AxisOrder(Form form, int rank) {
+  DDim order = DDim::Filled(rank, 0);
+  std::iota(order.begin(), order.end(), 0);
+  if (form == Form::kColumnMajor) std::reverse(order.begin(), order.end());
+  if (rank < 3) return order;
+  if (form == Form::kChannelsLast) std::rotate(order.begin() + 1, order.begin() + 2, order.end());
+  if (form == Form::kChannelsFirst) std::rotate(order.begin() + 1, order.end() - 1, order.end());
+  return order;
+}
+
+// `from_end` is 0 for the last axis.
+int64_t StepOf(Form form, int from_end) {
+  if (form == Form::kFlipped) return -1;
+  if (form == Form::kBroadcastOuter) return from_end % 2 == 0 ? 1 : 0;
+  if (from_end > 0) return 1;
+  if (form == Form::kStepped) return 2;
+  if (form == Form::kMirrored) return -3;
+  return form == Form::kBroadcastInner ? 0 : 1;
+}
+
+DDim StridesOf(Form form, const DDim& shape) {
+  const DDim order = AxisOrder(form, shape.size());
+  DDim strides = shape;
+  int64_t inner = 1;
+  for (int from_end = 0; from_end < shape.size(); ++from_end) {
+    const auto axis = static_cast<int>(order[shape.size() - 1 - from_end]);
+    const int64_t step = StepOf(form, from_end);
+    strides[axis] = inner * step;
+    inner *= std::max<int64_t>(shape[axis] * std::abs(step), 1);
+    if (form == Form::kCropped) ++inner;
+    if (form == Form::kOddUnitStrides && shape[axis] == 1) {
+      strides[axis] = from_end % 2 == 0 ? INT64_MAX : -7;
+    }
+  }
+  return strides;
+}
+
+// Calls `visit(address, bytes)` on each run of adjacent elements, in row-major order.
+template <class Visitor>
+void ForEachRun(const Tensor& tensor, const Visitor& visit) {
+  if (tensor.numel() == 0) return;
+  const DDim& shape = tensor.dims();
+  const DDim& strides = tensor.strides();
+  const auto size = static_cast<int64_t>(SizeOf(tensor.dtype()));
+  auto* const origin = VisitDataType(tensor.dtype(), [&]<class T>(TypeTag<T>) {
+    return reinterpret_cast<std::byte*>(tensor.strided_data<T>());
+  });
+
+  int outer = shape.size();
+  int64_t run = 1;
+  while (outer > 0 && (shape[outer - 1] == 1 || strides[outer - 1] == run)) run *= shape[--outer];
+
+  DDim index = DDim::Filled(outer, 0);
+  for (int64_t offset = 0;;) {
+    visit(origin + offset * size, static_cast<size_t>(run * size));
+    int axis = outer - 1;
+    for (; axis >= 0 && index[axis] == shape[axis] - 1; --axis) {
+      offset -= std::exchange(index[axis], 0) * strides[axis];
+    }
+    if (axis < 0) return;
+    ++index[axis];
+    offset += strides[axis];
+  }
+}
+
+bool SameUpToNaN(Real a, Real b) {
+  return std::isnan(a) ? std::isnan(b) : a == b && std::signbit(a) == std::signbit(b);
+}
+
+bool Matches(const Array& a, const Array& b, int64_t i, Match match) {
+  if (std::equal(a.at(i), a.at(i + 1), b.at(i))) return true;
+  return match == Match::kAnyNaN && a.dtype != DataType::BOOL &&
+         SameUpToNaN(a.get(i).real(), b.get(i).real()) &&
+         SameUpToNaN(a.get(i).imag(), b.get(i).imag());
+}
+
+bool HasBits(const Tensor& tensor, const Array& expected) {
+  bool same = true;
+  const std::byte* next = expected.at(0);
+  ForEachRun(tensor, [&](const std::byte* address, size_t bytes) {
+    same = same && std::memcmp(address, std::exchange(next, next + bytes), bytes) == 0;
+  });
+  return same;
+}
+
+}  // namespace
+
+std::vector<Form> AllForms() {
+  std::vector<Form> forms(std::size(kFormNames));
+  for (int i = 0; Form & form : forms) form = static_cast<Form>(i++);
+  return forms;
+}
+
+GuardedTensor::GuardedTensor(const MetaTensor& meta, Form form, Guard guard) {
+  const DDim strides = StridesOf(form, meta.dims());
+  const int64_t lead = form == Form::kOffset ? kOffsetElements : 0;
+  int64_t origin = lead;
+  int64_t count = lead + (meta.numel() > 0 ? 1 : 0);
+  for (int axis = 0; axis < meta.rank() && meta.numel() > 0; ++axis) {
+    const int64_t reach = (meta.dims()[axis] - 1) * strides[axis];
+    origin += std::max<int64_t>(-reach, 0);
+    count += std::abs(reach);
+  }
+
+  const size_t size = SizeOf(meta.dtype());
+  block_ = std::make_shared<GuardedBlock>(static_cast<size_t>(count) * size, size, guard);
+  std::byte* first = block_->bytes().data();
+  BlobOptions options = {.layout = meta.layout(), .deleter = [owner = block_](void*) {}};
+  if (lead == 0) {
+    options.strides = strides;
+    tensor_ =
+        from_blob(first + static_cast<size_t>(origin) * size, meta.dims(), meta.dtype(), options);
+    return;
+  }
+  // A blob begins at its lowest element, so borrow the whole block and narrow it.
+  tensor_ = from_blob(first, {count}, meta.dtype(), options);
+  MetaTensor& narrowed = *static_cast<DenseTensor&>(*tensor_.impl()).mutable_meta();
+  narrowed.set_dims(meta.dims(), strides);
+  narrowed.set_offset(origin);
+}
+
+GuardedTensor::GuardedTensor(const Array& values, Form form, Guard guard)
+    : GuardedTensor(MetaTensor(values.dtype, values.shape, values.layout), form, guard) {
+  const std::byte* next = values.at(0);
+  ForEachRun(tensor_, [&](std::byte* address, size_t bytes) {
+    std::memcpy(address, std::exchange(next, next + bytes), bytes);
+  });
+}
+
+bool GuardedTensor::OnlyElementsWereWritten() {
+  ForEachRun(tensor_, [](std::byte* address, size_t bytes) {
+    std::memset(address, std::to_integer<int>(kPoison), bytes);
+  });
+  return IsPoison(block_->bytes()) && block_->MarginsAreIntact();
+}
+
+Tensor TensorOf(const Array& values, Form form) { return GuardedTensor(values, form).tensor(); }
+
+Array Read(const Tensor& tensor) {
+  Array values(tensor.dtype(), tensor.dims());
+  std::byte* next = values.at(0);
+  ForEachRun(tensor, [&](const std::byte* address, size_t bytes) {
+    std::memcpy(std::exchange(next, next + bytes), address, bytes);
+  });
+  return values;
+}
+
+bool SharesMemory(const Tensor& a, const Tensor& b) {
+  return static_cast<const DenseTensor&>(*a.impl()).Holder() ==
+         static_cast<const DenseTensor&>(*b.impl()).Holder();
+}
+
+testing::AssertionResult Holds(const Tensor& tensor, const Array& expected, Match match) {
+  if (tensor.dtype() != expected.dtype || tensor.dims() != expected.shape ||
+      tensor.numel() != expected.size()) {
+    return testing::AssertionFailure()
+           << fmt::format("the tensor is {}, but should be {}{} with {} elements", tensor.meta(),
+                          expected.dtype, expected.shape, expected.size());
+  }
+  if (HasBits(tensor, expected)) return testing::AssertionSuccess();
+  const Array actual = Read(tensor);
+  for (int64_t i = 0; i < actual.size(); ++i) {
+    if (Matches(actual, expected, i, match)) continue;
+    return testing::AssertionFailure()
+           << fmt::format("element {} of {} is {}, but should be {}", Unravel(i, actual.shape),
+                          tensor.meta(), actual.Describe(i), expected.Describe(i));
+  }
+  return testing::AssertionSuccess();
+}
+
+testing::AssertionResult Holds(const Tensor& tensor, const DDim& shape,
+                               const std::vector<Number>& values) {
+  return Holds(tensor, Reshape(FromValues(tensor.dtype(), values), shape), Match::kAnyNaN);
+}
+
+}  // namespace pten::test

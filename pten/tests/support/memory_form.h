@@ -1,0 +1,90 @@
+// From an Array to a Tensor and back. A backend with memory of its own would upload and download
+// here, and the tests of the operators would stay as they are.
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "pten/api/include/tensor.h"
+#include "pten/tests/support/array.h"
+#include "pten/tests/support/guarded_memory.h"
+
+namespace pten::test {
+
+// The ways in which the same elements can lie in memory.
+enum class Form : uint8_t {
+  kContiguous,
+  kOffset,          // Contiguous, but not at the start of the allocation.
+  kOddUnitStrides,  // Contiguous, with arbitrary strides on the axes of size 1.
+  kChannelsLast,    // Axis 1 is innermost: an NCHW shape over NHWC memory.
+  kChannelsFirst,   // The last axis comes second: an NHWC shape over NCHW memory.
+  kColumnMajor,
+  kCropped,         // There is a gap at the end of every axis.
+  kStepped,         // Every second element of the last axis.
+  kFlipped,         // Every stride is negative.
+  kMirrored,        // The last axis runs backwards by 3.
+  kBroadcastInner,  // Stride 0 on the last axis.
+  kBroadcastOuter,  // Stride 0 on the last axis but one, but three, and so on.
+};
+
+inline constexpr std::string_view kFormNames[] = {
+    "contiguous",     "offset",       "odd unit strides", "channels last",
+    "channels first", "column-major", "cropped",          "stepped",
+    "flipped",        "mirrored",     "broadcast inner",  "broadcast outer"};
+constexpr EnumNames NamesOf(Form /*tag*/) { return kFormNames; }
+using pten::ToString;  // So that argument-dependent lookup finds it for a Form.
+
+constexpr bool IsBroadcast(Form form) { return form >= Form::kBroadcastInner; }
+
+std::vector<Form> AllForms();
+
+// A tensor in guarded memory, whose gaps are poisoned.
+class GuardedTensor {
+ public:
+  // Its elements are poison too.
+  GuardedTensor(const MetaTensor& meta, Form form, Guard guard = Guard::kAfter);
+
+  // Along a broadcast axis, the last of the values stands for all.
+  GuardedTensor(const Array& values, Form form, Guard guard = Guard::kAfter);
+
+  const Tensor& tensor() const { return tensor_; }
+
+  // Every byte from the lowest element to the highest.
+  std::span<const std::byte> memory() const { return block_->bytes(); }
+
+  // Whether all but the elements is still poison. It poisons the elements to find out.
+  bool OnlyElementsWereWritten();
+
+ private:
+  std::shared_ptr<GuardedBlock> block_;
+  Tensor tensor_;
+};
+
+// A tensor that owns a copy of `values`.
+Tensor TensorOf(const Array& values, Form form = Form::kContiguous);
+
+// The elements of any view.
+Array Read(const Tensor& tensor);
+
+// Whether two tensors are views of one allocation.
+bool SharesMemory(const Tensor& a, const Tensor& b);
+
+enum class Match : uint8_t {
+  kBits,
+  kAnyNaN,  // As kBits, but one NaN is as good as another.
+};
+
+// Compares the dtype, the shape and each element, and names the first that differs.
+testing::AssertionResult Holds(const Tensor& tensor, const Array& expected,
+                               Match match = Match::kBits);
+
+// The same for a tensor of any dtype, against a list of its elements.
+testing::AssertionResult Holds(const Tensor& tensor, const DDim& shape,
+                               const std::vector<Number>& values);
+
+}  // namespace pten::test
