@@ -59,11 +59,11 @@ DataType PromoteForArithmetic(const MetaTensor& x, const MetaTensor& y) {
   if (a == b) return a;
 
   const bool both_floats = IsFloating(a) && IsFloating(b);
+  const bool same_kind =
+      both_floats || (IsInteger(a) && IsInteger(b)) || (IsComplex(a) && IsComplex(b));
   const bool x_is_number = x.rank() == 0;
   const bool y_is_number = y.rank() == 0;
-  if (x_is_number != y_is_number && (both_floats || (IsInteger(a) && IsInteger(b)))) {
-    return x_is_number ? b : a;
-  }
+  if (x_is_number != y_is_number && same_kind) return x_is_number ? b : a;
   const DataType common = CommonType(a, b);
   PT_CHECK(common != DataType::UNDEFINED &&
                (both_floats || IsComplex(common) || x_is_number || y_is_number),

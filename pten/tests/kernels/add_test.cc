@@ -142,6 +142,7 @@ TEST(Add, Promotes) {
       // A 0-D operand gives way to a tensor of its own kind.
       {FLOAT32, row, FLOAT64, number, FLOAT32},
       {FLOAT16, row, FLOAT32, number, FLOAT16},
+      {COMPLEX64, row, COMPLEX128, number, COMPLEX64},
       {UINT8, row, INT64, number, UINT8},
       {FLOAT32, row, INT64, number, FLOAT32},
       {INT32, row, FLOAT64, number, FLOAT64},
