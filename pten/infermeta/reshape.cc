@@ -31,8 +31,8 @@ struct Factors {
 int64_t InferSize(const Factors& have, const Factors& want, const MetaTensor& x,
                   const IntArray& shape) {
   if (have.unknowns > 0 || want.unknowns > 0) return kUnknownDim;
-  // As in Paddle, zeros cancel in pairs: [0, 6] to [0, 2, -1] gives [0, 2, 3].
-  if (have.zeros > want.zeros) return 0;
+  if (have.zeros > 0 && want.zeros == 0) return 0;
+  // As in Paddle, equally many zeros cancel: [0, 6] to [0, 2, -1] gives [0, 2, 3].
   PT_CHECK(have.zeros == want.zeros, kInvalidArgument,
            "the -1 in shape {} could be any size, as x of shape {} has no elements", shape,
            x.dims());

@@ -131,6 +131,7 @@ TEST(Reshape, RefusesBadShapes) {
       {{2, 3}, {1, 1, 1, 1, 1, 1, 1, 1, 2, 3}, "rank must be at most 9, but is 10"},
       {{2, 0}, {2}, "shape [2] does not fit x"},
       {{2, 0}, {0, 0, -1}, "the -1 in shape [0, 0, -1] could be any size"},
+      {{0, 3, 0}, {0, -1}, "the -1 in shape [0, -1] could be any size"},
       // The product wraps to 4 in 64 bits.
       {{4}, {(1LL << 62) + 1, 4}, "shape [4611686018427387905, 4] does not fit x"},
       {{4}, {(1LL << 62) + 1, 4, -1}, "shape [4611686018427387905, 4, -1] does not fit x"},
