@@ -74,6 +74,7 @@ void InferSlice(const MetaTensor& x, const IntArray& axes, const IntArray& start
         decreased[static_cast<size_t>(axis)] && MeansLastElement(starts[i], ends[i], step);
     const Range range = Resolve(starts[i], to_the_end ? dims[axis] : ends[i], step, dims[axis]);
     dims[axis] = range.length;
+    if (x.numel() <= 0) continue;  // Its strides mean nothing, and could overflow.
     offset += range.first * strides[axis];
     if (range.length > 1) strides[axis] *= step;  // A step that is never taken could overflow.
   }

@@ -91,6 +91,14 @@ TEST(StridedSlice, TakesExtremeSteps) {
   EXPECT_TRUE(Holds(strided_slice(x, {0}, {INT64_MAX}, {INT64_MIN}, {INT64_MIN}), {1, 2}, {8, 9}));
 }
 
+TEST(StridedSlice, DoesNotComputeWithTheStridesOfAnEmptyTensor) {
+  const float* none = nullptr;
+  const Tensor x = from_blob(none, {0, 9}, FLOAT32, {.strides = {1, INT64_MAX}});
+  const Tensor y = strided_slice(x, {1}, {2}, {9}, {3});
+  EXPECT_EQ(y.dims(), DDim({0, 3}));
+  EXPECT_EQ(y.strides(), x.strides());
+}
+
 TEST(StridedSlice, GivesNegativeStridesThatEveryOperatorTakes) {
   const Tensor x = TensorOf(Arange(FLOAT32, {2, 3}));
   const Tensor y = strided_slice(x, {0, 1}, {-1, -1}, {INT64_MIN, INT64_MIN}, {-1, -2});
