@@ -1,7 +1,6 @@
 // Tensors past 2^31 elements, where a 32-bit index wraps. Each test needs under 8 GB.
 #include <algorithm>
 #include <cstdint>
-#include <cstring>
 
 #include "pten/tests/support/harness.h"
 
@@ -28,15 +27,15 @@ Tensor Patterned(const DDim& shape) {
   return x;
 }
 
-// Element `i` of `tensor` must be `expected(i)`, which is called in order.
+// Element `i` of `tensor`, read as the integer `T`, must be `expected(i)`.
 template <class T, class Expected>
 testing::AssertionResult HoldsEach(const Tensor& tensor, const DDim& shape, Expected expected) {
   if (tensor.dims() != shape)
     return testing::AssertionFailure() << "the shape is " << tensor.dims();
-  const T* data = tensor.data<T>();
+  const auto* data = static_cast<const T*>(tensor.data());
   for (int64_t i = 0, count = tensor.numel(); i < count; ++i) {
     const auto value = static_cast<T>(expected(i));
-    if (std::memcmp(&data[i], &value, sizeof(T)) != 0) {
+    if (data[i] != value) {
       return testing::AssertionFailure() << "element " << Unravel(i, shape) << " is " << +data[i]
                                          << ", but should be " << +value;
     }
@@ -54,14 +53,14 @@ TEST_F(LargeTensor, InterpolatesABatch) {
   constexpr int64_t kBatch = 33;
   constexpr int64_t kImage = int64_t{512} * 512 * 64;
   const Array numbers = Arange(FLOAT16, {kBatch + 1});
-  const auto* number = reinterpret_cast<const float16*>(numbers.at(1));
+  const auto* number = reinterpret_cast<const uint16_t*>(numbers.at(1));
   const Tensor x = empty({kBatch, 512, 512, 64}, FLOAT16);
   for (int64_t n = 0; n < kBatch; ++n)
-    std::fill_n(x.data<float16>() + n * kImage, kImage, number[n]);
+    std::fill_n(static_cast<uint16_t*>(x.data()) + n * kImage, kImage, number[n]);
 
   const Tensor y = interpolate(x, {.scale_factor = {2}, .data_format = DataLayout::NHWC});
-  EXPECT_TRUE(HoldsEach<float16>(y, {kBatch, 1024, 1024, 64},
-                                 [&](int64_t i) { return number[i / (4 * kImage)]; }));
+  EXPECT_TRUE(HoldsEach<uint16_t>(y, {kBatch, 1024, 1024, 64},
+                                  [&](int64_t i) { return number[i / (4 * kImage)]; }));
 }
 
 TEST_F(LargeTensor, InterpolatesOneLongAxisExactly) {
