@@ -31,7 +31,8 @@ struct HalfFormat {
     const int binade = std::max(code / steps - 1, 0);
     Real magnitude =
         std::ldexp(static_cast<double>(code - binade * steps) / steps, min_exponent + binade);
-    if (code >= infinity()) magnitude = code == infinity() ? kInfinity : kNaN;
+    if (code == infinity()) magnitude = kInfinity;
+    if (code > infinity()) magnitude = kNaN;
     return bits == code ? magnitude : -magnitude;
   }
 
