@@ -1,5 +1,4 @@
 // add, and with it the broadcasting and tiling of the elementwise engine.
-#include <cmath>
 #include <random>
 
 #include "pten/tests/support/harness.h"
@@ -102,8 +101,8 @@ TEST(Add, FollowsTheDocumentedRules) {
   } cases[] = {
       {INT32, {INT32_MAX, INT32_MIN}, {1, -1}, {INT32_MIN, INT32_MAX}},
       {UINT64, {UINT64_MAX}, {2}, {1}},
-      {FLOAT16, {2048, 2050, 65504}, {1, 1, 16}, {2048, 2052, INFINITY}},
-      {FLOAT32, {INFINITY, -0.0, -0.0}, {-INFINITY, -0.0, 0}, {NAN, -0.0, 0}},
+      {FLOAT16, {2048, 2050, 65504}, {1, 1, 16}, {2048, 2052, kInfinity}},
+      {FLOAT32, {kInfinity, -0.0, -0.0}, {-kInfinity, -0.0, 0}, {kNaN, -0.0, 0}},
   };
   for (const auto& [dtype, x, y, sum] : cases) {
     EXPECT_TRUE(Holds(add(TensorOf(FromValues(dtype, x)), TensorOf(FromValues(dtype, y))),

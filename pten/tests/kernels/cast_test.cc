@@ -99,14 +99,14 @@ TEST(Cast, FollowsTheDocumentedRules) {
     DataType from, to;
     std::vector<Number> values, expected;
   } cases[] = {
-      {FLOAT32, INT32, {2.9, -2.9, NAN, INFINITY, -3e9}, {2, -2, 0, INT32_MAX, INT32_MIN}},
-      {FLOAT64, INT64, {0x1p63, -INFINITY, NAN}, {INT64_MAX, INT64_MIN, 0}},
+      {FLOAT32, INT32, {2.9, -2.9, kNaN, kInfinity, -3e9}, {2, -2, 0, INT32_MAX, INT32_MIN}},
+      {FLOAT64, INT64, {0x1p63, -kInfinity, kNaN}, {INT64_MAX, INT64_MIN, 0}},
       {FLOAT64, UINT64, {-1, 0x1p63, 0x1p64}, {0, 0x1p63, UINT64_MAX}},
       {FLOAT32, UINT8, {-1, 256, 300.5}, {255, 0, 44}},
       {INT32, INT8, {128, -129}, {-128, 127}},
       {INT64, FLOAT32, {16'777'217, 16'777'219}, {16'777'216, 16'777'220}},
-      {FLOAT32, FLOAT16, {2049, 2051, 65519, 65520}, {2048, 2052, 65504, INFINITY}},
-      {FLOAT32, BOOL, {-0.0, 0x1p-149, NAN}, {0, 1, 1}},
+      {FLOAT32, FLOAT16, {2049, 2051, 65519, 65520}, {2048, 2052, 65504, kInfinity}},
+      {FLOAT32, BOOL, {-0.0, 0x1p-149, kNaN}, {0, 1, 1}},
       {COMPLEX64, BOOL, {0, Number(0, 1)}, {0, 1}},
       {COMPLEX64, FLOAT32, {1, Number(2, 3)}, {1, 2}},
       // As observed from Paddle 3.3.1. Rounding once would round the first of each up.

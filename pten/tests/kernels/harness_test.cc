@@ -1,5 +1,4 @@
 // The harness must notice each way of being wrong, and its arithmetic must be right.
-#include <cmath>
 #include <cstring>
 
 #include "pten/tests/support/harness.h"
@@ -67,11 +66,11 @@ TEST(Harness, ComparesSignsOfZeroAndNaNs) {
   const Tensor zero = TensorOf(FromValues(FLOAT32, {0}));
   EXPECT_TRUE(Holds(zero, {1}, {0}));
   EXPECT_FALSE(Holds(zero, {1}, {-0.0}));
-  EXPECT_FALSE(Holds(zero, {1}, {NAN}));
+  EXPECT_FALSE(Holds(zero, {1}, {kNaN}));
   EXPECT_FALSE(Holds(zero, {}, {0}));
-  const Tensor nan = TensorOf(FromValues(FLOAT32, {NAN}));
-  EXPECT_TRUE(Holds(nan, FromValues(FLOAT32, {-NAN}), Match::kAnyNaN));
-  EXPECT_FALSE(Holds(nan, FromValues(FLOAT32, {-NAN}), Match::kBits));
+  const Tensor nan = TensorOf(FromValues(FLOAT32, {kNaN}));
+  EXPECT_TRUE(Holds(nan, FromValues(FLOAT32, {-kNaN}), Match::kAnyNaN));
+  EXPECT_FALSE(Holds(nan, FromValues(FLOAT32, {-kNaN}), Match::kBits));
 }
 
 TEST(Harness, KnowsTheBitsOfHalves) {
@@ -81,7 +80,7 @@ TEST(Harness, KnowsTheBitsOfHalves) {
     uint16_t bits;
   } cases[] = {
       {FLOAT16, 1, 0x3c00},       {FLOAT16, -2.5, 0xc100},      {FLOAT16, 65504, 0x7bff},
-      {FLOAT16, 0x1p-24, 0x0001}, {FLOAT16, 0x1p-14, 0x0400},   {FLOAT16, INFINITY, 0x7c00},
+      {FLOAT16, 0x1p-24, 0x0001}, {FLOAT16, 0x1p-14, 0x0400},   {FLOAT16, kInfinity, 0x7c00},
       {BFLOAT16, 1, 0x3f80},      {BFLOAT16, 0x1p-133, 0x0001}, {BFLOAT16, -0.0, 0x8000}};
   for (const auto& [dtype, value, bits] : cases) {
     const Array x = FromValues(dtype, {value});

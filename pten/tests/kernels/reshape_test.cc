@@ -60,9 +60,10 @@ bool CanBeViewedAs(const Tensor& x, const DDim& shape) {
 }
 
 TEST(Reshape, IsAViewWheneverOneExists) {
+  const DDim limits = {12, 12, 12, 12};
   std::vector<DDim> shapes;
-  for (int64_t i = 0; i < 12 * 12 * 12 * 12; ++i) {
-    DDim shape = Unravel(i, {12, 12, 12, 12});
+  for (int64_t i = 0; i < product(limits); ++i) {
+    DDim shape = Unravel(i, limits);
     for (int64_t& size : shape) ++size;
     if (product(shape) == 12) shapes.push_back(shape);
   }

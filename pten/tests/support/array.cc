@@ -16,9 +16,6 @@ namespace {
 
 static_assert(std::numeric_limits<Real>::digits >= 64, "Real must hold any 64-bit integer");
 
-constexpr Real kInfinity = std::numeric_limits<Real>::infinity();
-constexpr Real kNaN = std::numeric_limits<Real>::quiet_NaN();
-
 // A 16-bit float, by the definitions of IEEE 754 rather than by shifting bits.
 struct HalfFormat {
   int steps;         // The numbers between two powers of 2.

@@ -5,6 +5,7 @@
 #include <complex>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <string>
 #include <vector>
 
@@ -17,6 +18,9 @@ namespace pten::test {
 // These hold every value of every dtype exactly.
 using Real = long double;
 using Number = std::complex<Real>;
+
+inline constexpr Real kInfinity = std::numeric_limits<Real>::infinity();
+inline constexpr Real kNaN = std::numeric_limits<Real>::quiet_NaN();
 
 #define PT_LIST_ITEM(enumerator, type, name) DataType::enumerator,
 inline constexpr DataType kAllDtypes[] = {PT_FOR_EACH_DATA_TYPE(PT_LIST_ITEM)};
