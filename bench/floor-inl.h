@@ -25,7 +25,7 @@ void Interleaved(Traffic traffic) {
   const size_t blocks = traffic.output.size() / kFloorBlockBytes;
 
   auto seen = hn::Iota(d, 1);  // Not zeros, which some CPUs store faster.
-  size_t owed = 0;  // Output blocks due, times `steps`.
+  size_t owed = 0;             // Output blocks due, times `steps`.
   for (size_t step = 0; step < steps; ++step, from += kReadWords) {
     for (size_t stream = 0; stream < kStreams && stream_words > 0; ++stream) {
       for (size_t i = 0; i < kReadWords; i += hn::Lanes(d)) {

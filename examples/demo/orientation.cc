@@ -19,15 +19,6 @@ pten::Tensor Flip(const pten::Tensor& image, int axis) {
   return pten::strided_slice(image, {axis}, {-1}, {INT64_MIN}, {-1});
 }
 
-// `transpose` cannot know what its axes mean, so its view is borrowed again as NHWC.
-pten::Tensor SwapRowsAndColumns(const pten::Tensor& image) {
-  const pten::Tensor view = pten::transpose(image, {0, 2, 1, 3});
-  return pten::from_blob(view.strided_data<uint8_t>(), view.shape(), view.dtype(),
-                         {.strides = view.strides().to_vector(),
-                          .layout = pten::DataLayout::NHWC,
-                          .deleter = [owner = view](void* /*data*/) {}});
-}
-
 }  // namespace
 
 int JpegOrientation(std::string_view file) {
@@ -57,7 +48,7 @@ pten::Tensor TurnUpright(pten::Tensor image, int orientation) {
   // The value names the corner that is stored first, clockwise from the top left: 1 to 4 if the
   // stored rows are rows, and 5 to 8 if they are columns.
   const int corner = (orientation - 1) % 4;
-  if (orientation > 4) image = SwapRowsAndColumns(image);
+  if (orientation > 4) image = pten::transpose(image, {0, 2, 1, 3});
   if (corner == 1 || corner == 2) image = Flip(image, 2);
   if (corner == 2 || corner == 3) image = Flip(image, 1);
   return image;

@@ -129,6 +129,11 @@ void TransposeInferMeta(const MetaTensor& x, const IntArray& perm, MetaTensor* o
   out->set_dtype(x.dtype());
   out->set_dims(dims, strides);
   out->set_offset(x.offset());
+  // Swapping spatial axes leaves the channels where they were.
+  if (x.rank() > 0 && NormalizeAxis(perm[0], x.rank()) == 0 &&
+      NormalizeAxis(perm[perm.size() - 1], x.rank()) == x.rank() - 1) {
+    out->set_layout(x.layout());
+  }
 }
 
 }  // namespace pten

@@ -15,3 +15,6 @@ set_source_files_properties(${unoptimised} PROPERTIES COMPILE_OPTIONS -O0)
 add_executable(pten_tests ${sources} ../backends/cpu/cpu_count.cc)
 target_link_libraries(pten_tests PRIVATE pten_test_support GTest::gtest_main absl::strings)
 gtest_discover_tests(pten_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600)
+
+add_subdirectory(build)
+add_subdirectory(slow)

@@ -55,6 +55,13 @@ TEST(Transpose, WritesThroughToX) {
   EXPECT_TRUE(Holds(x, {2, 3}, {0, 1, 2, 9, 4, 5}));
 }
 
+TEST(Transpose, KeepsTheLayoutWhileTheChannelsStayLast) {
+  uint8_t pixels[6] = {};
+  const Tensor image = from_blob(pixels, {1, 2, 1, 3}, UINT8, {.layout = DataLayout::NHWC});
+  EXPECT_EQ(transpose(image, {0, 2, 1, -1}).layout(), DataLayout::NHWC);
+  EXPECT_EQ(transpose(image, {0, 3, 1, 2}).layout(), DataLayout::NCHW);
+}
+
 TEST(Transpose, InfersWithUnknownSizes) {
   MetaTensor out;
   const MetaTensor x(FLOAT32, {-1, 3, 4});

@@ -157,10 +157,9 @@ class Resizer {
     const auto row_starts = std::bit_cast<int64_t>(output) | row_bytes_ | g_.out_batch_stride;
     const bool may_stream = rows_ * row_bytes_ >= kStreamingBytes && row_starts % kCacheLine == 0;
     const RowGather gather(ctx_.simd_target(), std::move(offsets), g_.unit, may_stream);
-    ctx_.ParallelFor(rows_, CeilDiv(kGrainBytes, gather.row_bytes()),
-                     [&](int64_t begin, int64_t end) {
-                       RunRows(gather, input_ + origin, output, begin, end);
-                     });
+    ctx_.ParallelFor(
+        rows_, CeilDiv(kGrainBytes, gather.row_bytes()),
+        [&](int64_t begin, int64_t end) { RunRows(gather, input_ + origin, output, begin, end); });
   }
 
   void RunRows(const RowGather& gather, const std::byte* input, std::byte* output, int64_t row,
