@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cfenv>
 #include <exception>
 #include <utility>
 
@@ -28,6 +29,22 @@ class ThreadStateGuard {
 
  private:
   ThreadState previous_;
+};
+
+// Gives this thread the caller's rounding and flush-to-zero modes, or a result would depend on
+// which thread computed it.
+class FloatModeGuard {
+ public:
+  explicit FloatModeGuard(const std::fenv_t& mode) {
+    std::fegetenv(&previous_);
+    std::fesetenv(&mode);
+  }
+  FloatModeGuard(const FloatModeGuard&) = delete;
+  FloatModeGuard& operator=(const FloatModeGuard&) = delete;
+  ~FloatModeGuard() { std::fesetenv(&previous_); }
+
+ private:
+  std::fenv_t previous_;
 };
 
 // Hands out ranges of grains that shrink as the work runs out: long runs of memory at first, and
@@ -74,7 +91,9 @@ CPUContext::CPUContext(const CPUOptions& options)
 }
 
 CPUContext::CPUContext(const CPUOptions& options, const CPUContext& base)
-    : CPUContext({.max_threads = options.max_threads != 0 ? options.max_threads : base.max_threads_,
+    : CPUContext({.max_threads = options.max_threads != 0
+                                     ? std::min(options.max_threads, base.max_threads_)
+                                     : base.max_threads_,
                   .allocator = options.allocator != nullptr ? options.allocator : base.allocator(),
                   .executor = options.executor != nullptr ? options.executor : base.executor_,
                   .simd = options.simd.value_or(base.simd_)}) {}
@@ -104,7 +123,10 @@ void CPUContext::Split(int64_t count, int64_t grain,
   GrainQueue queue(grains, threads);
   std::atomic_flag failed;
   std::exception_ptr first_error;
+  std::fenv_t float_mode;
+  std::fegetenv(&float_mode);
   executor_->Run(threads, [&] {
+    const FloatModeGuard float_guard(float_mode);
     const ThreadStateGuard guard({this, true});
     try {
       for (int64_t begin = 0, end = 0; queue.Take(&begin, &end);) {

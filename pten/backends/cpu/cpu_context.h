@@ -66,7 +66,8 @@ class PT_API CPUContext final : public DeviceContext {
 ///
 ///   pten::CPUScope scope({.max_threads = 1});
 ///
-/// What the options leave at its default is inherited from the enclosing scope.
+/// What the options leave at its default is inherited from the enclosing scope, whose thread
+/// limit can be lowered but not raised.
 class PT_API CPUScope {
  public:
   explicit CPUScope(const CPUOptions& options);

@@ -1,11 +1,9 @@
 #include "pten/backends/cpu/cpu_count.h"
 
 #include <absl/strings/str_split.h>
-#include <sched.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <cstdint>
 #include <fstream>
 #include <vector>
@@ -39,10 +37,15 @@ int64_t TightestQuota(const std::string& mount, std::string path) {
 
 }  // namespace
 
+CpuMask ProcessCpus() {
+  CpuMask mask = {};
+  sched_getaffinity(getpid(), sizeof(mask), mask.data());
+  return mask;
+}
+
 int AffinityCpuCount() {
-  std::array<cpu_set_t, 8> mask = {};  // Room for 8192 CPUs, the most that Linux supports.
-  if (sched_getaffinity(getpid(), sizeof(mask), mask.data()) != 0) return 1;
-  return CPU_COUNT_S(sizeof(mask), mask.data());
+  const CpuMask mask = ProcessCpus();
+  return std::max(CPU_COUNT_S(sizeof(mask), mask.data()), 1);
 }
 
 int LimitToCgroupQuota(int cpus, const std::string& root) {

@@ -1,11 +1,20 @@
 // How many threads the process can keep busy.
 #pragma once
 
+#include <sched.h>
+
+#include <array>
 #include <string>
 
 namespace pten {
 
-// The CPUs in the affinity mask of the process.
+// Room for 8192 CPUs, the most that Linux supports.
+using CpuMask = std::array<cpu_set_t, 8>;
+
+// The affinity mask of the process, which is that of its main thread.
+CpuMask ProcessCpus();
+
+// The CPUs in it, and at least 1.
 int AffinityCpuCount();
 
 // `cpus`, lowered to the whole CPUs that the cgroup quota (v1 or v2) allows, and at least 1.

@@ -27,22 +27,33 @@ namespace {
 // Long enough to bridge the gap between two operators, since a wake-up takes tens of microseconds.
 constexpr auto kSpinTime = std::chrono::microseconds(100);
 
+// A thread would inherit the CPUs and signal mask of whichever caller came first. It gets the CPUs
+// of the process instead, and leaves the host's signals to the host's threads, apart from those
+// that its own code raises.
+bool StartThread(void* (*main)(void*), void* argument) {
+  sigset_t blocked;
+  sigset_t previous;
+  sigfillset(&blocked);
+  for (const int own : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS, SIGPROF}) {
+    sigdelset(&blocked, own);
+  }
+  pthread_sigmask(SIG_SETMASK, &blocked, &previous);
+  pthread_t thread;
+  const int error = pthread_create(&thread, nullptr, main, argument);
+  pthread_sigmask(SIG_SETMASK, &previous, nullptr);
+  if (error != 0) return false;
+  const CpuMask cpus = ProcessCpus();
+  pthread_setaffinity_np(thread, sizeof(cpus), cpus.data());
+  pthread_detach(thread);
+  return true;
+}
+
 class alignas(64) Worker {
  public:
   // Null if the system has no thread to spare. Workers are never destroyed.
   static Worker* Start() {
     auto worker = std::make_unique<Worker>();
-    // The thread inherits a full mask, which leaves the host's signals to the host's threads.
-    sigset_t all;
-    sigset_t previous;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &previous);
-    pthread_t thread;
-    const int error = pthread_create(&thread, nullptr, &Worker::Main, worker.get());
-    pthread_sigmask(SIG_SETMASK, &previous, nullptr);
-    if (error != 0) return nullptr;
-    pthread_detach(thread);
-    return worker.release();
+    return StartThread(&Worker::Main, worker.get()) ? worker.release() : nullptr;
   }
 
   // Hands over `work` unless another caller has this worker. Success must be followed by Release.

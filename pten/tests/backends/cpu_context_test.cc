@@ -84,6 +84,10 @@ TEST(CPUContext, ScopesInheritNestAndBelongToTheirThread) {
       EXPECT_EQ(CPUContext::Current().num_threads(), 2);
       EXPECT_EQ(CPUContext::Current().allocator(), &allocator);
     }
+    {
+      const CPUScope greedy({.max_threads = 3});
+      EXPECT_EQ(CPUContext::Current().num_threads(), 2);
+    }
     EXPECT_EQ(CPUContext::Current().simd_target(), default_simd_target());
     test::Concurrently(1, [&](int /*thread*/) { EXPECT_EQ(&CPUContext::Current(), initial); });
   }

@@ -1,8 +1,11 @@
+#include <sched.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
+#include <cfenv>
+#include <csignal>
 #include <latch>
 #include <mutex>
 #include <set>
@@ -12,6 +15,7 @@
 #include "pten/api/all.h"
 #include "pten/tests/support/concurrently.h"
 #include "pten/tests/support/errors.h"
+#include "pten/tests/support/fresh_process.h"
 
 namespace pten {
 namespace {
@@ -127,6 +131,42 @@ TEST_F(Threads, RunANestedLoopThemselvesInTheCallersContext) {
 TEST_F(Threads, ServeConcurrentCallers) {
   test::Concurrently(6, [](int caller) {
     for (int i = 0; i < 200; ++i) ASSERT_TRUE(CoversExactly(100 + i, 1 + caller));
+  });
+}
+
+TEST_F(Threads, RoundAsTheCallerDoes) {
+  OnEachOf(kThreads, [] {});
+  std::fesetround(FE_UPWARD);
+  OnEachOf(kThreads, [] { EXPECT_EQ(std::fegetround(), FE_UPWARD); });
+  std::fesetround(FE_TONEAREST);
+}
+
+TEST_F(Threads, BlockTheHostsSignalsButNotTheirOwnFaults) {
+  const std::thread::id caller = std::this_thread::get_id();
+  OnEachOf(kThreads, [&] {
+    sigset_t blocked;
+    pthread_sigmask(SIG_SETMASK, nullptr, &blocked);
+    EXPECT_EQ(sigismember(&blocked, SIGINT) == 1, std::this_thread::get_id() != caller);
+    EXPECT_EQ(sigismember(&blocked, SIGSEGV), 0);
+  });
+}
+
+int CpusOfThisThread() {
+  cpu_set_t cpus;
+  sched_getaffinity(0, sizeof(cpus), &cpus);
+  return CPU_COUNT(&cpus);
+}
+
+TEST_F(Threads, AreNotPinnedByAPinnedFirstCaller) {
+  test::RunIn({}, [] {
+    const int all = CpusOfThisThread();
+    test::Concurrently(1, [](int /*thread*/) {
+      cpu_set_t one = {};
+      CPU_SET(sched_getcpu(), &one);
+      ASSERT_EQ(sched_setaffinity(0, sizeof(one), &one), 0);
+      OnEachOf(kThreads, [] {});
+    });
+    OnEachOf(kThreads, [&] { EXPECT_EQ(CpusOfThisThread(), all); });
   });
 }
 
