@@ -29,6 +29,7 @@ void RegisterOverheads() {
   });
   RegisterOverhead("reshape", [=] { return reshape(matrix, {6, 4}); });
   RegisterOverhead("slice", [=] { return slice(matrix, {0}, {1}, {3}); });
+  RegisterOverhead("strided_slice", [=] { return strided_slice(matrix, {0}, {3}, {0}, {-2}); });
   RegisterOverhead("transpose", [=] { return transpose(matrix, {1, 0}); });
   RegisterOverhead("empty", [] { return empty({1}); });
   RegisterOverhead("interpolate", [=] { return interpolate(image, {.scale_factor = {2}}); });

@@ -47,6 +47,12 @@ std::vector<Workload> Workloads() {
        [](const Tensor& x) {
          return interpolate(x.transpose({0, 3, 1, 2}), {.size = {600, 800}});
        }},
+      {"image",
+       "nearest_permuted_down",
+       {FLOAT32, {1, 300, 400, 3}},
+       [](const Tensor& x) {
+         return interpolate(x.transpose({0, 3, 1, 2}), {.size = {299, 320}});
+       }},
       {"image", "flip_rgb", photo, [](const Tensor& x) { return contiguous(Flipped(x, 2)); }},
       {"image", "rgb_to_bgr", photo, [](const Tensor& x) { return contiguous(Flipped(x, 3)); }},
       {"image", "hwc_to_chw", photo,

@@ -56,7 +56,9 @@ inline NearestAxis MakeNearestAxis(int64_t in, int64_t out, double scale, bool a
   Fraction ratio = {in, out};
   if (align_corners) ratio = out > 1 ? Fraction{in - 1, out - 1} : Fraction{0, 1};
   const bool by_scale = scale > 0 && !align_corners;
-  if (convention == Convention::kExact) {
+  // Float32 cannot name each index of a longer axis, and would repeat some and skip others.
+  constexpr int64_t kLongestInFloat32 = 1 << 24;
+  if (convention == Convention::kExact || in > kLongestInFloat32 || out > kLongestInFloat32) {
     if (by_scale) ratio = {FractionOf(scale).denominator, FractionOf(scale).numerator};
     return NearestAxis::Exact(in, ratio, align_corners);
   }
@@ -73,11 +75,11 @@ inline NearestAxes MakeNearestAxes(const MetaTensor& x, const InterpolateOptions
   if (options.convention == Convention::kPaddle && x.dims() == out.dims()) return axes;
   const int spatial_rank = x.rank() - 2;
   const int first_spatial = IsChannelsLast(out.layout()) ? 1 : 2;
+  auto* axis = axes.end() - spatial_rank;
   for (int i = 0; i < spatial_rank; ++i) {
-    axes[static_cast<size_t>(3 - spatial_rank + i)] =
-        MakeNearestAxis(x.dims()[first_spatial + i], out.dims()[first_spatial + i],
-                        options.recompute_scale_factor ? 0 : ScaleFactorOf(options, i),
-                        options.align_corners, options.convention);
+    *axis++ = MakeNearestAxis(x.dims()[first_spatial + i], out.dims()[first_spatial + i],
+                              options.recompute_scale_factor ? 0 : ScaleFactorOf(options, i),
+                              options.align_corners, options.convention);
   }
   return axes;
 }

@@ -199,6 +199,17 @@ TEST(Interpolate, OutputsLargerThanTheCache) {
         {Form::kOffset});
 }
 
+// These are stored past the cache: whole factors, an odd ratio, words from afar, and wide pixels.
+TEST(Interpolate, OutputsLargerThanTheCacheInWholeLines) {
+  for (const Case& c :
+       {Case{.from = {530, 1024}, .by = {{2}, {2}}, .batch = 3, .channels = 1},
+        Case{.from = {301, 700}, .to = {701, 1536}}, Case{.from = {9, 1024}, .to = {1100, 1024}}}) {
+    Check(c, FLOAT32, DataLayout::NCHW, {Form::kContiguous});
+  }
+  Check({.from = {60, 50}, .to = {257, 251}, .channels = 64}, FLOAT32, DataLayout::NHWC,
+        {Form::kContiguous});
+}
+
 TEST(Interpolate, RandomCases) {
   std::mt19937 random(1);
   const auto up_to = [&](int64_t most) { return 1 + static_cast<int64_t>(random()) % most; };
@@ -280,12 +291,13 @@ TEST(Interpolate, AgreesWithValuesObservedFromPaddle331) {
                     {0, 0, 1, 2, 3, 4, 5, 6, 7, 0, 0, 1, 2, 3, 4, 5, 6, 7}));
 }
 
-// float32(2^24 + 3) rounds up, past the last index.
-TEST(Interpolate, ClampsAnIndexThatFloat32RoundsPastTheEnd) {
+// Float32 has no 2^24 + 1, and rounds 2^24 + 3 up, past the last index.
+TEST(Interpolate, IsExactOnAnAxisTooLongForFloat32) {
   const int64_t length = (1 << 24) + 4;
-  const Array x = RandomBits(UINT8, {1, 1, length});
-  EXPECT_TRUE(Holds(interpolate(TensorOf(x), {.size = {2}, .align_corners = true}),
-                    Take(x, 2, {0, length - 1})));
+  const Array x = RandomBits(UINT8, {1, 1, 1, length});
+  EXPECT_TRUE(Holds(interpolate(TensorOf(x), {.scale_factor = {2, 1}}), Take(x, 2, {0, 0})));
+  EXPECT_TRUE(Holds(interpolate(TensorOf(x), {.size = {1, 2}, .align_corners = true}),
+                    Take(x, 3, {0, length - 1})));
 }
 
 TEST(Interpolate, WritesOverItsInput) {

@@ -8,6 +8,7 @@
 
 #include <hwy/highway.h>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -19,7 +20,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 // False where Highway would only emulate vectors, and plain loops are faster.
 inline constexpr bool kHasVectors = HWY_TARGET != HWY_SCALAR && HWY_TARGET != HWY_EMU128;
-inline constexpr int64_t kVectorBytes = kHasVectors ? HWY_MAX_BYTES : 16;
+inline constexpr int64_t kVectorBytes = std::max<int64_t>(kHasVectors ? HWY_MAX_BYTES : 0, 16);
 
 template <class T>
 HWY_INLINE const T* As(const std::byte* bytes) {

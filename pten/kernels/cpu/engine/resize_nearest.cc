@@ -193,21 +193,41 @@ class Resizer {
   std::vector<int64_t> height_offsets_;
 };
 
+// [N, C, ...] as [N, ..., C].
+DenseTensor ChannelsLastView(DenseTensor tensor) {
+  DDim dims = tensor.dims();
+  DDim strides = tensor.strides();
+  std::rotate(dims.begin() + 1, dims.begin() + 2, dims.end());
+  std::rotate(strides.begin() + 1, strides.begin() + 2, strides.end());
+  tensor.mutable_meta()->set_dims(dims, strides);
+  tensor.mutable_meta()->set_layout(DataLayout::NHWC);
+  return tensor;
+}
+
 }  // namespace
 
+// Scattered units, as in a channels-first shape over channels-last memory, would be fetched one by
+// one for each output. It is cheaper to transpose whichever of the two tensors is smaller.
 void ResizeNearest(const CPUContext& ctx, const DenseTensor& x, const funcs::NearestAxes& axes,
                    const DenseTensor& out) {
   if (out.numel() == 0) return;
-  const Geometry geometry(x, axes, out);
-  // Scattered units, as in a channels-first shape over channels-last memory, would be fetched one
-  // by one for each output. Packing them first is cheaper, unless most are never read.
-  const bool scattered = geometry.channel.size > 1 ||
-                         (geometry.unit < 16 && std::abs(geometry.width.stride) > geometry.unit);
-  if (!scattered || x.numel() / 4 > out.numel()) return Resizer(ctx, x, geometry, out).Run();
-
-  const DenseTensor packed(ctx.allocator(), MetaTensor(x.dtype(), x.dims()));
-  Copy(ctx, x, packed);
-  Resizer(ctx, packed, Geometry(packed, axes, out), out).Run();
+  const auto resize = [&](const DenseTensor& from, const DenseTensor& to) {
+    Resizer(ctx, from, Geometry(from, axes, to), to).Run();
+  };
+  const Geometry g(x, axes, out);
+  const bool scattered = g.channel.size > 1 || (g.unit < 16 && std::abs(g.width.stride) > g.unit);
+  if (scattered && g.plane.stride == g.unit && out.numel() < x.numel()) {
+    const DenseTensor target = ChannelsLastView(out);
+    const DenseTensor pixels(ctx.allocator(), {x.dtype(), target.dims(), target.layout()});
+    resize(ChannelsLastView(x), pixels);
+    Copy(ctx, pixels, target);
+  } else if (scattered && x.numel() / 4 <= out.numel()) {
+    const DenseTensor packed(ctx.allocator(), {x.dtype(), x.dims()});
+    Copy(ctx, x, packed);
+    resize(packed, out);
+  } else {
+    resize(x, out);
+  }
 }
 
 }  // namespace pten::cpu
