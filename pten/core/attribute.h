@@ -91,7 +91,7 @@ class PT_API Attribute {
   }
 
   std::string DebugString() const;
-  friend std::string ToString(const Attribute& attribute) { return attribute.DebugString(); }
+  PT_PRINTABLE(Attribute);
 
  private:
   template <class T>

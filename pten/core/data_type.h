@@ -10,7 +10,8 @@
 #include "pten/core/macros.h"
 #include "pten/core/to_string.h"
 
-// The dtypes, as X(enumerator, C++ type, name). New ones go at the end.
+// The dtypes, as X(enumerator, C++ type, name). They are in the order of promotion, by kind and
+// then by width, which IsInteger and its kin rely on.
 #define PT_FOR_EACH_DATA_TYPE(X)               \
   X(BOOL, bool, "bool")                        \
   X(UINT8, uint8_t, "uint8")                   \

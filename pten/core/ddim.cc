@@ -12,7 +12,9 @@ void detail::ThrowAxisOutOfRange(int64_t axis, int rank) {
   PT_THROW(kOutOfRange, "axis {} is out of range for a tensor of rank {}", axis, rank);
 }
 
-std::string DDim::to_str() const { return fmt::format("[{}]", fmt::join(begin(), end(), ", ")); }
+std::string DDim::DebugString() const {
+  return fmt::format("[{}]", fmt::join(begin(), end(), ", "));
+}
 
 int64_t detail::CheckedProduct(const DDim& dims) {
   int64_t count = 1;

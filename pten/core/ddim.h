@@ -87,8 +87,9 @@ class DDim {
   friend bool operator!=(const DDim& a, const DDim& b) { return !(a == b); }
 
   /// "[2, 3]".
-  PT_API std::string to_str() const;
-  friend std::string ToString(const DDim& dims) { return dims.to_str(); }
+  PT_API std::string DebugString() const;
+  std::string to_str() const { return DebugString(); }
+  PT_PRINTABLE(DDim);
 
  private:
   int64_t values_[kMaxRank] = {};

@@ -16,7 +16,7 @@ namespace pten {
 class Tensor;
 
 /// A short list of numbers given as an argument: a shape, axes, bounds, scales. It may be written
-/// as constants, as a tensor of rank 0 or 1, or as a list of one-element tensors.
+/// as one number, as a tensor of rank 0 or 1, or as a list of numbers and one-element tensors.
 template <class T>
 class PT_API NumberArray {
   template <class U>
@@ -27,16 +27,32 @@ class PT_API NumberArray {
   using value_type = T;
   using const_iterator = const T*;
 
+  /// An entry in braces: a number of any type that converts, or a tensor of one element.
+  struct PT_API Item {
+    template <class U, IfConverts<U> = 0>
+    Item(U number) : value(static_cast<T>(number)) {}
+    Item(const Tensor& tensor);
+
+    T value;
+    bool from_tensor = false;
+  };
+
   NumberArray() {}  // With `= default`, `{}` would first clear the object with a slow `rep stos`.
+
   // Inlined, a literal list becomes a few stores.
-  [[gnu::always_inline]] NumberArray(std::initializer_list<T> values) { Assign(values); }
+  [[gnu::always_inline]] NumberArray(std::initializer_list<Item> items) {
+    Assign(items);
+    for (const Item& item : items) from_tensor_ |= item.from_tensor;
+  }
+  template <class U, IfConverts<U> = 0>
+  NumberArray(U number) : NumberArray({Item(number)}) {}
   NumberArray(const DDim& dims) { Assign(dims); }
   template <class U, IfConverts<U> = 0>
   NumberArray(const std::vector<U>& values) {
     Assign(values);
   }
 
-  /// These read the tensors at once. An IntArray takes integer dtypes only.
+  /// Tensors are read at once. An IntArray takes integer dtypes only.
   NumberArray(const Tensor& tensor);
   NumberArray(const std::vector<Tensor>& tensors);
   NumberArray(std::initializer_list<Tensor> tensors);
@@ -69,17 +85,17 @@ class PT_API NumberArray {
 
   /// "[2, 3]", with "?" for an unknown value.
   std::string DebugString() const;
-  friend std::string ToString(const NumberArray& array) { return array.DebugString(); }
+  PT_PRINTABLE(NumberArray);
 
  private:
   template <class Range>
   [[gnu::always_inline]] void Assign(const Range& values) {
     const auto count = static_cast<size_t>(values.size());
     if (count > inline_.size()) {
-      for (const auto value : values) push_back(static_cast<T>(value));
+      for (const Item item : values) push_back(item.value);
       return;
     }
-    for (size_t i = 0; i < count; ++i) inline_[i] = static_cast<T>(values.begin()[i]);
+    for (size_t i = 0; i < count; ++i) inline_[i] = Item(values.begin()[i]).value;
     inline_size_ = static_cast<uint16_t>(count);
   }
   void Spill(T value);

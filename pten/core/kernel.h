@@ -16,7 +16,8 @@ namespace pten {
 
 /// What a kernel asks of one input or output. The body of PT_REGISTER_KERNEL may change it.
 struct TensorArgDef {
-  /// Where and in which layout the kernel expects it: at first, as in the kernel's key.
+  /// Where and in which layout the kernel expects it: at first, as in the kernel's key. These are
+  /// for a framework that moves data for its kernels; pten's API converts neither.
   Backend backend = Backend::UNDEFINED;
   DataLayout layout = DataLayout::ALL_LAYOUT;
 

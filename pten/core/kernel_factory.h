@@ -52,7 +52,7 @@ class PT_API KernelFactory {
 
   /// A line for each operator.
   std::string DebugString() const;
-  friend std::string ToString(const KernelFactory& factory) { return factory.DebugString(); }
+  PT_PRINTABLE(KernelFactory);
 
   KernelFactory(const KernelFactory&) = delete;
   KernelFactory& operator=(const KernelFactory&) = delete;

@@ -37,7 +37,7 @@ class KernelKey {
 
   /// "(CPU, ALL_LAYOUT, float32)".
   PT_API std::string DebugString() const;
-  friend std::string ToString(KernelKey key) { return key.DebugString(); }
+  PT_PRINTABLE(KernelKey);
 
  private:
   Backend backend_ = Backend::UNDEFINED;

@@ -60,7 +60,7 @@ class PT_API MetaTensor {
 
   /// "float32[2, 3]".
   std::string DebugString() const;
-  friend std::string ToString(const MetaTensor& meta) { return meta.DebugString(); }
+  PT_PRINTABLE(MetaTensor);
 
  private:
   DDim dims_;

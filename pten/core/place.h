@@ -36,6 +36,12 @@ class Place {
               : type == PlaceType::kGPU ? AllocationType::GPU
                                         : AllocationType::UNDEFINED) {}
 
+  /// For code from when `Tensor::place()` gave a PlaceType.
+  constexpr operator PlaceType() const {
+    if (type_ == AllocationType::CPU) return PlaceType::kCPU;
+    return type_ == AllocationType::GPU ? PlaceType::kGPU : PlaceType::kUNK;
+  }
+
   constexpr AllocationType GetType() const { return type_; }
   constexpr int GetDeviceId() const { return device_id_; }
 
@@ -72,7 +78,7 @@ class Place {
   friend constexpr bool operator!=(const Place& a, PlaceType b) { return !(a == b); }
   friend constexpr bool operator!=(PlaceType a, const Place& b) { return !(a == b); }
 
-  friend std::string ToString(const Place& place) { return place.DebugString(); }
+  PT_PRINTABLE(Place);
 
  private:
   AllocationType type_ = AllocationType::UNDEFINED;

@@ -49,7 +49,7 @@ class PT_API Scalar {
 
   /// The shortest text that reads back as the same value.
   std::string DebugString() const;
-  friend std::string ToString(const Scalar& scalar) { return scalar.DebugString(); }
+  PT_PRINTABLE(Scalar);
 
  private:
   DataType dtype_;

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <ostream>
+#include <string>
 #include <string_view>
 #include <type_traits>
 
@@ -40,10 +41,17 @@ constexpr std::string_view ToString(E value) {
   return IsValid(value) ? NamesOf(value).begin()[static_cast<size_t>(value)] : "(invalid)";
 }
 
-/// Whatever has a `ToString` in this namespace can be streamed.
-template <class T, class = decltype(ToString(std::declval<const T&>()))>
-std::ostream& operator<<(std::ostream& stream, const T& value) {
+template <class E, std::enable_if_t<kIsNamedEnum<E>, int> = 0>
+std::ostream& operator<<(std::ostream& stream, E value) {
   return stream << ToString(value);
 }
 
 }  // namespace pten
+
+/// Inside a class that has `DebugString()`, gives it `ToString` and `<<`.
+#define PT_PRINTABLE(Class)                                                       \
+  friend std::string ToString(const Class& value) { return value.DebugString(); } \
+  friend std::ostream& operator<<(std::ostream& stream, const Class& value) {     \
+    return stream << value.DebugString();                                         \
+  }                                                                               \
+  static_assert(true)

@@ -14,7 +14,9 @@ void CastInferMeta(const MetaTensor& x, DataType dtype, MetaTensor* out) {
 
 void ArithmeticInferMeta(const MetaTensor& x, const MetaTensor& y, MetaTensor* out) {
   out->set_dtype(PromoteForArithmetic(x, y));
-  out->set_layout(x.rank() >= y.rank() ? x.layout() : y.layout());
+  // Channels first is only the default, so between equal ranks channels last counts.
+  const bool y_decides = x.rank() == y.rank() ? IsChannelsLast(y.layout()) : y.rank() > x.rank();
+  out->set_layout(y_decides ? y.layout() : x.layout());
   out->set_dims(x.dims() == y.dims() ? x.dims() : BroadcastDims(x.dims(), y.dims()));
 }
 

@@ -26,6 +26,8 @@ class PT_API Slots {
     Slot(std::string slot_name, T item) : name(std::move(slot_name)), items{std::move(item)} {}
     Slot(std::string slot_name, std::vector<T> list)
         : name(std::move(slot_name)), items(std::move(list)) {}
+    Slot(std::string slot_name, std::initializer_list<T> list)
+        : name(std::move(slot_name)), items(list) {}
 
     std::string name;
     std::vector<T> items;

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <initializer_list>
+#include <type_traits>
 #include <vector>
 
 #include "pten/api/include/tensor.h"
@@ -73,4 +74,11 @@ Tensor to_tensor(std::initializer_list<T> values) {
 PT_API Tensor selected_rows(const IntArray& rows, const Tensor& value, int64_t height);
 
 }  // namespace API
+
+/// Without this, an unqualified `empty(x.shape())` would find `std::empty` and give a bool.
+template <class T, std::enable_if_t<std::is_integral_v<T>, int> = 0>
+Tensor empty(const std::vector<T>& shape) {
+  return API::empty(shape);
+}
+
 }  // namespace pten

@@ -18,7 +18,8 @@ PT_API Tensor add(const Tensor& x, const Tensor& y, Tensor* out = nullptr);
 /// A copy of `x`.
 PT_API Tensor assign(const Tensor& x, Tensor* out = nullptr);
 
-/// A copy of `x` in another dtype. Floats round to nearest and integers wrap. A float becomes an
+/// A copy of `x` in another dtype. Integers wrap, and floats round to nearest, the 16-bit ones
+/// through float32. A float becomes an
 /// integer by truncation: it saturates at the limits of 32 or 64 bits, NaN gives 0, and the 8- and
 /// 16-bit types wrap the int32. A complex number gives its real part, and any non-zero is true.
 PT_API Tensor cast(const Tensor& x, DataType dtype, Tensor* out = nullptr);

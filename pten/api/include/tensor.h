@@ -151,7 +151,13 @@ class PT_API Tensor final {
   /// A view of rows [begin, end) of axis 0. Throws OutOfRange unless 0 <= begin <= end <= rows.
   Tensor slice(int64_t begin, int64_t end) const;
 
+  /// A view whose axes have another meaning. It moves no elements; `transpose` does that.
+  Tensor with_layout(DataLayout layout) const;
+
   // For frameworks. The name and the autograd metadata belong to the handle.
+
+  /// What a kernel takes. Throws unless this `is_dense_tensor` and is `initialized`.
+  const DenseTensor& dense() const;
 
   const std::shared_ptr<TensorBase>& impl() const { return impl_; }
   void set_impl(std::shared_ptr<TensorBase> impl) { impl_ = std::move(impl); }
@@ -172,7 +178,7 @@ class PT_API Tensor final {
   Tensor& operator=(Tensor&&) & noexcept = default;
   ~Tensor() = default;
 
-  friend std::string ToString(const Tensor& tensor) { return tensor.DebugString(); }
+  PT_PRINTABLE(Tensor);
 
  private:
   bool Is(TensorKind kind) const { return defined() && impl_->kind() == kind; }

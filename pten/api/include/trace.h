@@ -23,7 +23,7 @@ struct TraceEvent {
 
   /// "add (CPU, ALL_LAYOUT, float32) avx2 float32[2, 3], float32[3] -> float32[2, 3] 0.4 us".
   PT_API std::string DebugString() const;
-  friend std::string ToString(const TraceEvent& event) { return event.DebugString(); }
+  PT_PRINTABLE(TraceEvent);
 };
 
 /// Runs on the thread that made the call, so on several at once if they all call operators. The

@@ -169,6 +169,13 @@ struct PreparedOp::State {
 
   Tensor Run(const std::vector<Tensor>& inputs, Tensor* out) const {
     CheckInputs(inputs);
+    // A layout can change a result's shape, so the one that `outputs` was inferred with counts.
+    for (size_t i = 0; i < inputs.size(); ++i) {
+      if (inputs[i].layout() == named.metas[i].layout()) continue;
+      std::vector<Tensor> retagged = inputs;
+      retagged[i] = inputs[i].with_layout(named.metas[i].layout());
+      return Run(retagged, out);
+    }
     if (!translated.awaits_values) return RunOut(translated, inputs, out);
     return RunOut(Translate(name, named, &inputs), inputs, out);
   }

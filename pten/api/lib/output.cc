@@ -40,8 +40,6 @@ void CallersOutput::Deliver(Tensor* result) const {
     const DeviceContext& context = ContextFor(PlaceOf(target_->place().backend()));
     KernelFor<ops::assign>(context, computed.dtype())(context, computed, target_);
   }
-  if (target_->layout() != computed.layout())
-    target_->mutable_meta()->set_layout(computed.layout());
   *result = *out_;
 }
 

@@ -62,6 +62,8 @@ void Elementwise(Translation& call) {
   call.Pass("Y", "y");
   const int axis = call.Get("axis", -1);
   const int difference = call.Meta("X").rank() - call.Meta("Y").rank();
+  // Old programs carry any axis for equal shapes. A 0-D operand must stay one, to promote as one.
+  if (difference == 0 || call.Meta("X").rank() == 0 || call.Meta("Y").rank() == 0) return;
   PT_CHECK(axis >= -1 && axis <= std::abs(difference), kOutOfRange,
            "axis must be from -1 to {} for X of shape {} and Y of shape {}, but is {}",
            std::abs(difference), call.Meta("X").dims(), call.Meta("Y").dims(), axis);
@@ -167,6 +169,8 @@ void NearestInterp(Translation& call) {
   } else if (has_scale) {
     call.Set("scale_factor", call.Numbers<double>({"Scale"}).value_or(constant_scale));
   } else {
+    PT_CHECK(constant_size[0] > 0, kInvalidArgument,
+             "one of SizeTensor, OutSize, Scale, scale, and out_d, out_h and out_w must be given");
     call.Set("size", constant_size);
   }
 }

@@ -6,10 +6,10 @@
 #include "pten/api/include/elementwise.h"
 #include "pten/api/include/view.h"
 #include "pten/api/lib/device.h"
+#include "pten/api/lib/operand.h"
 #include "pten/api/lib/tensor_arguments.h"
 #include "pten/core/check.h"
 #include "pten/core/selected_rows.h"
-#include "pten/infermeta/rules.h"
 
 namespace pten {
 namespace {
@@ -35,6 +35,8 @@ DenseTensor& Tensor::values() const {
   if (is_selected_rows()) return *static_cast<SelectedRows&>(*impl_).mutable_value();
   return static_cast<DenseTensor&>(base());
 }
+
+const DenseTensor& Tensor::dense() const { return api::DenseOf(*this, "the tensor"); }
 
 void Tensor::reshape(const std::vector<int64_t>& shape) {
   static std::atomic_flag warned;
@@ -87,7 +89,7 @@ Tensor Tensor::PackedOnHost(DataType dtype) const {
 Tensor Tensor::copy_to(const Place& place, bool /*blocking*/) const {
   return NamingErrors("Tensor::copy_to", [&] {
     values().CheckInitialized();
-    Tensor copy = empty(dims(), dtype(), place);
+    Tensor copy = empty(dims(), dtype(), place).with_layout(layout());
     assign(HandleTo(values()), &copy);
     if (is_dense_tensor()) return copy;
     auto sparse = std::make_shared<SelectedRows>(static_cast<const SelectedRows&>(*impl_));
@@ -118,6 +120,7 @@ void Tensor::copy_(const Tensor& source, const Place& place, bool blocking) {
              "source must be {}, like this tensor, but is {}", meta(), source.meta());
     PT_CHECK(this->place() == place, kInvalidArgument, "place is {}, but this tensor is on {}",
              place, this->place());
+    api::CheckArgument(source, "source");
     assign(source, this);
   });
 }
@@ -129,6 +132,15 @@ Tensor Tensor::cast(DataType dtype) const { return API::cast(*this, dtype); }
 Tensor Tensor::contiguous() const { return API::contiguous(*this); }
 
 Tensor Tensor::transpose(const IntArray& perm) const { return API::transpose(*this, perm); }
+
+Tensor Tensor::with_layout(DataLayout layout) const {
+  return NamingErrors("Tensor::with_layout", [&] {
+    CheckEnum("layout", layout);
+    Tensor view = HandleTo(dense());
+    view.values().mutable_meta()->set_layout(layout);
+    return view;
+  });
+}
 
 Tensor Tensor::slice(int64_t begin, int64_t end) const {
   return NamingErrors("Tensor::slice", [&] {

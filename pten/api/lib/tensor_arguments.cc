@@ -72,12 +72,15 @@ NumberArray<T>::NumberArray(const Tensor& tensor) : from_tensor_(true) {
 }
 
 template <class T>
+NumberArray<T>::Item::Item(const Tensor& tensor) : from_tensor(true) {
+  const Scalar element = tensor;
+  api::CheckHoldsNumbers(element.dtype(), DataTypeOf<T>());
+  value = ToNumber<T>(element);
+}
+
+template <class T>
 NumberArray<T>::NumberArray(const std::vector<Tensor>& tensors) : from_tensor_(true) {
-  for (const Tensor& tensor : tensors) {
-    const Scalar element = tensor;
-    api::CheckHoldsNumbers(element.dtype(), DataTypeOf<T>());
-    push_back(ToNumber<T>(element));
-  }
+  for (const Tensor& tensor : tensors) push_back(Item(tensor).value);
 }
 
 template <class T>
@@ -85,9 +88,11 @@ NumberArray<T>::NumberArray(std::initializer_list<Tensor> tensors)
     : NumberArray(tensors.size() == 1 ? NumberArray(*tensors.begin())
                                       : NumberArray(std::vector<Tensor>(tensors))) {}
 
+template IntArray::Item::Item(const Tensor&);
 template IntArray::NumberArray(const Tensor&);
 template IntArray::NumberArray(const std::vector<Tensor>&);
 template IntArray::NumberArray(std::initializer_list<Tensor>);
+template FloatArray::Item::Item(const Tensor&);
 template FloatArray::NumberArray(const Tensor&);
 template FloatArray::NumberArray(const std::vector<Tensor>&);
 template FloatArray::NumberArray(std::initializer_list<Tensor>);

@@ -11,12 +11,18 @@ namespace pten {
 namespace {
 
 constexpr int64_t kMostInFull = 1000;
+constexpr int64_t kMostInSummary = 2000;
 constexpr int64_t kEdgeItems = 3;
 constexpr size_t kLineWidth = 100;
 
 class ElementPrinter {
  public:
-  explicit ElementPrinter(const DenseTensor& tensor) : tensor_(tensor) {}
+  explicit ElementPrinter(const DenseTensor& tensor) : tensor_(tensor) {
+    // At a high rank, even the ends of each axis multiply to too many.
+    int64_t shown = 1;
+    for (const int64_t size : tensor.dims()) shown *= std::min(size, 2 * kEdgeItems);
+    if (shown > kMostInSummary) edge_items_ = 1;
+  }
 
   // The first pass finds the column width.
   std::string Print() {
@@ -35,15 +41,15 @@ class ElementPrinter {
       return;
     }
     const int64_t size = tensor_.dims()[axis];
-    const bool summarises = tensor_.numel() > kMostInFull && size > 2 * kEdgeItems;
+    const bool summarises = tensor_.numel() > kMostInFull && size > 2 * edge_items_;
     const auto element_size = static_cast<int64_t>(SizeOf(tensor_.dtype()));
     text_ += '[';
     for (int64_t i = 0; i < size; ++i) {
       if (i > 0) Separate(axis);
-      if (summarises && i == kEdgeItems) {
+      if (summarises && i == edge_items_) {
         text_ += "...";
         Separate(axis);
-        i = size - kEdgeItems;
+        i = size - edge_items_;
       }
       PrintAxis(axis + 1, first + i * tensor_.strides()[axis] * element_size);
     }
@@ -65,6 +71,7 @@ class ElementPrinter {
   const DenseTensor& tensor_;
   std::string text_;
   size_t width_ = 0;
+  int64_t edge_items_ = kEdgeItems;
 };
 
 std::string ElementsOf(const DenseTensor& tensor) {

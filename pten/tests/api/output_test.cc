@@ -40,10 +40,13 @@ TEST(Output, MayBeStridedEvenIfTheKernelNeedsItContiguous) {
   EXPECT_THAT(canvas.to_vector<float>(), ElementsAre(9, 1, 9, 1, 9, 0, 9, 0));
 }
 
-TEST(Output, TakesTheLayoutOfTheResult) {
+TEST(Output, KeepsItsOwnLayout) {
   Tensor out = empty({1, 4, 1});
   interpolate(Counting({1, 2, 1}), {.size = {4}, .data_format = DataLayout::NWC}, &out);
-  EXPECT_EQ(out.layout(), DataLayout::NWC);
+  EXPECT_EQ(out.layout(), DataLayout::NCHW);
+  out = out.with_layout(DataLayout::NHWC);
+  out.copy_(Counting({1, 4, 1}), /*blocking=*/true);
+  EXPECT_EQ(out.layout(), DataLayout::NHWC);
 }
 
 TEST(Output, MayBeAnInput) {

@@ -24,6 +24,19 @@ TEST(Overview, BorrowsMemory) {
   EXPECT_ERROR(kInvalidArgument, "reshape: shape [4]", reshape(borrowed, {4}));
 }
 
+TEST(Overview, TakesNumbersAsUsersWriteThem) {
+  const int factor = 2;
+  const size_t rows = 3;
+  const Tensor x = empty({1, 1, rows, factor});
+  EXPECT_THAT(interpolate(x, {.scale_factor = 2}).shape(), ElementsAre(1, 1, 6, 4));
+  EXPECT_THAT(interpolate(x, {.scale_factor = {factor, 0.5F}}).shape(), ElementsAre(1, 1, 6, 1));
+  EXPECT_THAT(reshape(x, {to_tensor({2}), -1}).shape(), ElementsAre(2, 3));
+  EXPECT_THAT(slice(x, 2, 1, 3).shape(), ElementsAre(1, 1, 2, 2));
+  EXPECT_EQ(empty(x.shape()).dims(), x.dims());  // Not std::empty.
+  const PlaceType place = x.place();
+  EXPECT_EQ(place, PlaceType::kCPU);
+}
+
 TEST(Overview, CallsByName) {
   const Tensor x = full({24}, 1);
   const Tensor rows = to_tensor({3});
@@ -31,6 +44,10 @@ TEST(Overview, CallsByName) {
   const Tensor y =
       run_op("reshape2", {{"X", x}, {"ShapeTensor", {rows, cols}}}, {{"shape", {4, 6}}})["Out"];
   EXPECT_THAT(y.shape(), ElementsAre(3, 8));
+
+  EXPECT_THAT(
+      run_op("reshape2", {{"X", x}, {"ShapeTensor", {}}}, {{"shape", {4, 6}}})["Out"].shape(),
+      ElementsAre(4, 6));
 
   const MetaTensor batch(DataType::FLOAT32, {kUnknownDim, 6});
   EXPECT_EQ(infer_op("reshape2", {{"X", batch}}, {{"shape", {0, 2, 3}}})["Out"].dims(),

@@ -140,6 +140,10 @@ TEST(PaddleDialect, ElementwiseAxisPlacesTheOperandOfLowerRank) {
   EXPECT_THAT(sum(x, y, {{"axis", 1}}), ElementsAre(10, 11, 22, 23));
   EXPECT_THAT(sum(y, x, {{"axis", 1}}), ElementsAre(10, 11, 22, 23));
   EXPECT_ERROR(kOutOfRange, "axis must be from -1 to 2", sum(x, y, {{"axis", 3}}));
+  EXPECT_THAT(sum(y, y, {{"axis", 1}}), ElementsAre(20, 40));
+  const Tensor number = full({}, 1, DataType::FLOAT64);
+  EXPECT_EQ(run_op("elementwise_add", {{"X", x}, {"Y", number}}, {{"axis", 0}})["Out"].dtype(),
+            DataType::FLOAT32);
 }
 
 TEST(PaddleDialect, ShapeTensorsOutrankTheShapeOfANewTensor) {
@@ -234,7 +238,7 @@ TEST(PaddleDialect, NearestTakesAnOutSizeForEachSpatialAxis) {
   const Attributes sizes = {{"out_d", 2}, {"out_h", 3}, {"out_w", 4}, {"data_layout", "NCHW"}};
   EXPECT_THAT(resize({1, 1, 1}, sizes), ElementsAre(1, 1, 4));
   EXPECT_THAT(resize({1, 1, 1, 1, 1}, sizes), ElementsAre(1, 1, 2, 3, 4));
-  EXPECT_ERROR(kInvalidArgument, "size [0, 0] must be positive", resize({1, 1, 1, 1}, {}));
+  EXPECT_ERROR(kInvalidArgument, "one of SizeTensor, OutSize, Scale", resize({1, 1, 1, 1}, {}));
   EXPECT_ERROR(kInvalidArgument, "attribute interp_method",
                resize({1, 1, 1}, {{"interp_method", "cubic spline"}}));
 }

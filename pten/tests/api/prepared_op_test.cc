@@ -20,6 +20,13 @@ class Prepared : public testing::Test {
   const PreparedOp reshape_to{"reshape2", {{"X", batch}, {"ShapeTensor", {number, number}}}};
 };
 
+TEST_F(Prepared, ReadsItsInputsInTheLayoutsThatItWasPreparedWith) {
+  const Tensor x = Counting({1, 4, 6, 3});
+  const PreparedOp resize("interpolate", {{"x", x.meta()}}, {{"scale_factor", 2}});
+  EXPECT_THAT(resize.Run({x.with_layout(DataLayout::NHWC)}).at(0).shape(),
+              ElementsAre(1, 4, 12, 6));
+}
+
 TEST_F(Prepared, RunsOnAnySizeThatWasUnknown) {
   EXPECT_EQ(add_to_rows.outputs()["Out"].dims(), batch.dims());
   EXPECT_THAT(add_to_rows.Run({Counting({2}), Counting({2, 2})}).at(0).to_vector<float>(),

@@ -44,6 +44,13 @@ TEST(TensorText, ShowsOnlyTheEndsOfALargeTensor) {
               EndsWith("[[1, 1],\n [1, 1],\n [1, 1],\n ...,\n [1, 1],\n [1, 1],\n [1, 1]]"));
 }
 
+TEST(TensorText, ShowsOneElementAtEachEndAtAHighRank) {
+  const int8_t seven = 7;
+  const std::string text = ToString(from_blob(&seven, DDim::Filled(kMaxRank, 6), DataType::INT8,
+                                              {.strides = DDim::Filled(kMaxRank, 0)}));
+  EXPECT_EQ(std::count(text.begin(), text.end(), '7'), 1 << kMaxRank);
+}
+
 TEST(TensorText, DescribesWhatItCannotRead) {
   const int value = 1;
   EXPECT_EQ(ToString(Tensor()), "Tensor(undefined)");

@@ -29,8 +29,8 @@ void Register(FunctionRef<void(Kernel&)> configure) {
 
 class UserKernel : public testing::Test {
  protected:
-  Tensor EveryOther(int* first, DataLayout layout = DataLayout::NHWC) {
-    return from_blob(first, {2}, DataType::INT32, {.strides = {2}, .layout = layout});
+  Tensor EveryOther(int* first) {
+    return from_blob(first, {2}, DataType::INT32, {.strides = {2}, .layout = DataLayout::NHWC});
   }
 
   int values[4] = {1, 2, 3, 4};
@@ -44,7 +44,8 @@ TEST_F(UserKernel, IsPickedForItsLayoutOnlyEvenAfterEarlierCalls) {
     Register([](Kernel& /*kernel*/) {});
     EXPECT_EQ(*add(x, x).data<int>(), -1);
     EXPECT_EQ(*run_op("elementwise_add", {{"X", x}, {"Y", x}})["Out"].data<int>(), -1);
-    EXPECT_THAT(add(EveryOther(values, DataLayout::NCHW), x).to_vector<int>(), ElementsAre(2, 6));
+    const Tensor planar = x.with_layout(DataLayout::NCHW);
+    EXPECT_THAT(add(planar, planar).to_vector<int>(), ElementsAre(2, 6));
   });
 }
 

@@ -159,6 +159,14 @@ TEST(Add, Promotes) {
   }
 }
 
+TEST(Add, KeepsChannelsLastFromEitherSide) {
+  const Tensor image = full({1, 2, 2, 3}, 1).with_layout(DataLayout::NHWC);
+  for (const Tensor& bias : {full({3}, 1), full({1, 1, 1, 3}, 1)}) {
+    EXPECT_EQ(add(image, bias).layout(), DataLayout::NHWC);
+    EXPECT_EQ(add(bias, image).layout(), DataLayout::NHWC);
+  }
+}
+
 TEST(Add, InfersWithUnknownSizes) {
   const Shapes cases[] = {{{-1, 3}, {3}, {-1, 3}},
                           {{-1, -1, 1, -1}, {5, 1, -1, -1}, {5, -1, -1, -1}},
