@@ -71,10 +71,12 @@ class RatioReporter final : public benchmark::BenchmarkReporter {
       if (std::isnan(Fastest(fmt::format("{}/{}/", family, workload.name)))) continue;
       ++count;
       fmt::print("\n{:<24}", workload.name);
+      // Fewer threads count towards the floor too, or a busy CPU would flatter the ratio.
+      double floor = std::numeric_limits<double>::quiet_NaN();
       for (const int threads : kThreadCounts) {
         const std::string prefix = BenchmarkPrefix(workload, threads);
         const double time = Fastest(prefix + "pten");
-        const double floor = Fastest(prefix + "floor");
+        floor = std::fmin(floor, Fastest(prefix + "floor"));
         fmt::print("{:>14.1f}{:>10.1f}{:>7.2f}", time / 1e3, floor / 1e3, time / floor);
         log_ratios[threads] += std::log(time / floor);
       }
