@@ -93,10 +93,11 @@ bool MayOverlapItself(const MetaTensor& meta) {
   if (meta.is_contiguous()) return false;
   Terms terms;
   AppendTerms(meta, &terms);
+  std::reverse(terms.begin(), terms.end());  // Innermost first.
   int64_t inner_reach = 0;
-  for (auto term = terms.rbegin(); term != terms.rend(); ++term) {
-    if (term->stride <= inner_reach) return true;
-    inner_reach += term->stride * term->last;
+  for (const Term& term : terms) {
+    if (term.stride <= inner_reach) return true;
+    inner_reach += term.stride * term.last;
   }
   return false;
 }
