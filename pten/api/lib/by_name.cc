@@ -170,14 +170,15 @@ struct PreparedOp::State {
   Tensor Run(const std::vector<Tensor>& inputs, Tensor* out) const {
     CheckInputs(inputs);
     // A layout can change a result's shape, so the one that `outputs` was inferred with counts.
+    std::vector<Tensor> retagged;
     for (size_t i = 0; i < inputs.size(); ++i) {
       if (inputs[i].layout() == named.metas[i].layout()) continue;
-      std::vector<Tensor> retagged = inputs;
+      if (retagged.empty()) retagged = inputs;
       retagged[i] = inputs[i].with_layout(named.metas[i].layout());
-      return Run(retagged, out);
     }
-    if (!translated.awaits_values) return RunOut(translated, inputs, out);
-    return RunOut(Translate(name, named, &inputs), inputs, out);
+    const std::vector<Tensor>& tensors = retagged.empty() ? inputs : retagged;
+    if (!translated.awaits_values) return RunOut(translated, tensors, out);
+    return RunOut(Translate(name, named, &tensors), tensors, out);
   }
 
   std::string name;
@@ -206,7 +207,7 @@ void PreparedOp::Run(const std::vector<Tensor>& inputs, const std::vector<Tensor
   NamingErrors(state_->name, [&] {
     PT_CHECK(!outputs.empty() && outputs.size() <= state_->outputs.size(), kInvalidArgument,
              "it has {} outputs, but got {}", state_->outputs.size(), outputs.size());
-    api::DenseOf(outputs[0], "Out");
+    api::CheckArgument(outputs[0], "Out");
     Tensor out = outputs[0];
     state_->Run(inputs, &out);
   });
