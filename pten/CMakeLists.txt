@@ -7,8 +7,9 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS
 add_library(pten_objects OBJECT ${sources})
 target_include_directories(pten_objects PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_definitions(pten_objects PRIVATE PTEN_BUILDING_LIBRARY)
+# GCC vectorises neither floor nor a choice between two floats while an operation may trap.
 target_compile_options(pten_objects PRIVATE
-  -fopenmp-simd -fno-semantic-interposition -ffunction-sections -fdata-sections)
+  -fopenmp-simd -fno-trapping-math -fno-semantic-interposition -ffunction-sections -fdata-sections)
 target_link_libraries(pten_objects PRIVATE pten_flags ${dependencies})
 set_target_properties(pten_objects PROPERTIES
   CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
