@@ -7,9 +7,19 @@
 //
 // An operator has one parameter list. The infermeta function states it, with MetaTensor; the
 // kernels must repeat it with DenseTensor and the API function with Tensor, or they do not compile.
+//
+//   infermeta                          kernel                        API
+//   const MetaTensor&                  const DenseTensor&            const Tensor&
+//   const optional<MetaTensor>&        const optional<DenseTensor>&  const optional<Tensor>&
+//   const vector<const MetaTensor*>&   the same with DenseTensor     const vector<Tensor>&
+//   MetaTensor* for each of kOutputs   DenseTensor*                  Tensor* = nullptr
+//   vector<MetaTensor>* alone          const vector<DenseTensor*>&   vector<Tensor>* = nullptr
+//
+// The API function returns its first output, or the list.
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string_view>
 #include <variant>
 #include <vector>
@@ -23,7 +33,7 @@ namespace pten {
 /// The name of a parameter, and its default if it has one.
 struct Arg {
   struct Required {};
-  struct Empty {};  ///< An empty list, or an options struct with all its defaults.
+  struct Empty {};  ///< An empty list or optional, or an options struct with all its defaults.
 
   std::string_view name;
   std::variant<Required, Empty, bool, int, double, const char*> default_value = Required{};
@@ -32,7 +42,8 @@ struct Arg {
 /// Where the dtype in the kernel key comes from.
 enum class KeyDataType : uint8_t {
   kFirstInput,
-  kOutput,  ///< Any inputs are cast to it first, which is how operands are promoted.
+  kOutput,    ///< Any inputs are cast to it first, which is how operands are promoted.
+  kPromoted,  ///< As kOutput, for what the descriptor's `Promote` makes of infermeta's arguments.
 };
 
 /// How the result relates to the memory of the inputs.
@@ -44,6 +55,7 @@ enum class Aliasing : uint8_t {
 
 /// The base of every descriptor, which overrides what differs.
 struct Operator {
+  static constexpr std::string_view kOutputs[] = {"out"};
   static constexpr KeyDataType kKeyDataType = KeyDataType::kFirstInput;
   static constexpr Aliasing kAliasing = Aliasing::kNone;
 };
@@ -58,7 +70,12 @@ template <>
 struct KernelParameter<const std::vector<const MetaTensor*>&>
     : TypeTag<const std::vector<const DenseTensor*>&> {};
 template <>
+struct KernelParameter<const std::optional<MetaTensor>&>
+    : TypeTag<const std::optional<DenseTensor>&> {};
+template <>
 struct KernelParameter<MetaTensor*> : TypeTag<DenseTensor*> {};
+template <>
+struct KernelParameter<std::vector<MetaTensor>*> : TypeTag<const std::vector<DenseTensor*>&> {};
 
 template <class Context, class... Args>
 TypeTag<void(const Context&, typename KernelParameter<Args>::type...)> KernelSignatureFor(

@@ -89,7 +89,7 @@ class PT_API PreparedOp {
   /// dtypes and known sizes. The results are in the order of `outputs()`.
   std::vector<Tensor> Run(const std::vector<Tensor>& inputs) const;
 
-  /// The same into the caller's tensors, which may leave out a last output that has no elements,
+  /// The same into the caller's tensors, which may leave out last outputs that are not wanted,
   /// such as XShape. An operator that would return a view copies.
   void Run(const std::vector<Tensor>& inputs, const std::vector<Tensor>& outputs) const;
 

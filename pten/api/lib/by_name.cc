@@ -7,14 +7,21 @@
 #include "pten/api/include/creation.h"
 #include "pten/api/include/view.h"
 #include "pten/api/lib/operand.h"
-#include "pten/api/lib/paddle_dialect.h"
+#include "pten/api/lib/paddle/dialect.h"
 #include "pten/api/lib/translation.h"
+#include "pten/core/selected_rows.h"
 
 namespace pten {
 namespace {
 
 using api::NamedCall;
 using api::TranslatedCall;
+
+// A SelectedRows counts as the tensor that it stands for. Operators that take none refuse it later.
+MetaTensor MetaOf(const Tensor& tensor, std::string_view name) {
+  if (!tensor.is_selected_rows()) return api::DenseOf(tensor, name).meta();
+  return {tensor.dtype(), static_cast<const SelectedRows&>(*tensor.impl()).GetCompleteDims()};
+}
 
 // `describe(item, name)` checks an input and gives its MetaTensor.
 template <class T, class Describe>
@@ -39,24 +46,23 @@ NamedCall Flatten(const NamedMetas& inputs, const Attributes& attributes) {
 TranslatedCall Translate(std::string_view name, const NamedCall& call,
                          const std::vector<Tensor>* tensors) {
   api::Translation translation(call, tensors);
-  translation.Ignore(api::PaddleBookkeeping());
-  for (const api::PaddleOp& op : api::PaddleOps()) {
-    if (op.name != name) continue;
-    op.translate(translation);
-    return translation.Finish(api::Operators().find(op.native_name)->second);
+  if (const auto paddle = api::PaddleOps().find(name); paddle != api::PaddleOps().end()) {
+    paddle->second.translate(translation);
+    return translation.Finish(api::Operators().at(std::string(paddle->second.native_name)),
+                              api::PaddleBookkeeping());
   }
 
   const auto native = api::Operators().find(name);
   PT_CHECK(native != api::Operators().end(), kNotFound, "no operator has this name; there are {}",
            fmt::join(op_names(), ", "));
   const api::OpInfo& op = native->second;
-  for (const std::string_view input : op.inputs) translation.PassList(input, input);
+  for (const api::InputInfo& input : op.inputs) translation.Pass(input.name, input.name);
   for (const std::string_view attribute : op.attributes) {
     if (const Attribute* value = translation.FindAttribute(attribute)) {
       translation.Set(attribute, *value);
     }
   }
-  return translation.Finish(op);
+  return translation.Finish(op, api::PaddleBookkeeping());
 }
 
 DDim WithTrailingOnes(DDim dims, int count) {
@@ -72,25 +78,53 @@ std::optional<MetaTensor> XShapeOf(const MetaTensor& x) {
   return MetaTensor(x.dtype(), dims);
 }
 
+template <class T>
+Slots<T> NameResults(const TranslatedCall& call, std::vector<T> results) {
+  if (call.gives_list) return {{std::string(call.outputs[0]), std::move(results)}};
+  Slots<T> named;
+  for (size_t i = 0; i < results.size(); ++i) {
+    named.push_back({std::string(call.outputs[i]), std::move(results[i])});
+  }
+  return named;
+}
+
+// The caller's `outputs`, in the operator's order, and undefined where it gave none.
+std::vector<Tensor> Arrange(const TranslatedCall& call, const NamedTensors& outputs) {
+  std::vector<std::string_view> names = call.outputs;
+  if (call.xshape_input) names.emplace_back("XShape");
+  for (const auto& slot : outputs) {
+    PT_CHECK(std::count(names.begin(), names.end(), slot.name), kInvalidArgument,
+             "output {} is unknown; it gives {}", slot.name, fmt::join(names, " and "));
+  }
+  std::vector<Tensor> arranged;
+  for (const std::string_view name : call.outputs) {
+    if (call.gives_list) return outputs.contains(name) ? outputs.list(name) : arranged;
+    arranged.push_back(outputs.contains(name) ? outputs[name] : Tensor());
+  }
+  return arranged;
+}
+
 NamedMetas Infer(const TranslatedCall& call, std::vector<MetaTensor> inputs) {
   if (call.trailing_axes > 0) {
     MetaTensor& padded = inputs[call.padded_input];
     padded.set_dims(WithTrailingOnes(padded.dims(), call.trailing_axes));
   }
-  const MetaTensor out = call.op->Infer(inputs);
-  NamedMetas outputs = {{"Out", MetaTensor(out.dtype(), out.dims(), out.layout())}};
+  std::vector<MetaTensor> metas = call.op->Infer(inputs);
+  for (MetaTensor& meta : metas) meta = MetaTensor(meta.dtype(), meta.dims(), meta.layout());
+  NamedMetas outputs = NameResults(call, std::move(metas));
   if (!call.xshape_input) return outputs;
   if (const auto xshape = XShapeOf(inputs[*call.xshape_input]))
     outputs.push_back({"XShape", *xshape});
   return outputs;
 }
 
-Tensor RunOut(const TranslatedCall& call, const std::vector<Tensor>& inputs, Tensor* out) {
-  if (call.trailing_axes == 0) return call.op->Run(inputs, out);
+std::vector<Tensor> RunOperator(const TranslatedCall& call, const std::vector<Tensor>& inputs,
+                                std::span<const Tensor> outputs) {
+  if (call.trailing_axes == 0) return call.op->Run(inputs, outputs);
   std::vector<Tensor> reshaped = inputs;
   Tensor& padded = reshaped[call.padded_input];
   padded = reshape(padded, WithTrailingOnes(padded.dims(), call.trailing_axes));
-  return call.op->Run(reshaped, out);
+  return call.op->Run(reshaped, outputs);
 }
 
 // Undefined unless the op has this output. It has no elements, so it needs no kernel or memory.
@@ -119,17 +153,10 @@ NamedTensors run_op(std::string_view name, const NamedTensors& inputs, const Att
     std::vector<Tensor> tensors;
     const auto describe = [&](const Tensor& tensor, std::string_view input) {
       tensors.push_back(tensor);
-      return api::DenseOf(tensor, input).meta();
+      return MetaOf(tensor, input);
     };
     const TranslatedCall call = Translate(name, Flatten(inputs, attributes, describe), &tensors);
-    for (const auto& slot : outputs) {
-      PT_CHECK(slot.name == "Out" || (slot.name == "XShape" && call.xshape_input), kInvalidArgument,
-               "output {} is unknown; it gives Out{}", slot.name,
-               call.xshape_input ? " and XShape" : "");
-    }
-
-    Tensor out = outputs.contains("Out") ? outputs["Out"] : Tensor();
-    NamedTensors results = {{"Out", RunOut(call, tensors, out.defined() ? &out : nullptr)}};
+    NamedTensors results = NameResults(call, RunOperator(call, tensors, Arrange(call, outputs)));
     if (const Tensor xshape = RunXShape(call, tensors); xshape.defined()) {
       results.push_back({"XShape", xshape});
     }
@@ -143,7 +170,7 @@ NamedMetas infer_op(std::string_view name, const NamedMetas& inputs, const Attri
 
 std::vector<std::string> op_names() {
   std::set<std::string> names;
-  for (const api::PaddleOp& op : api::PaddleOps()) names.emplace(op.name);
+  for (const auto& [name, op] : api::PaddleOps()) names.emplace(name);
   for (const auto& [name, op] : api::Operators()) names.insert(name);
   return {names.begin(), names.end()};
 }
@@ -153,38 +180,43 @@ struct PreparedOp::State {
       : name(op_name),
         named(Flatten(inputs, attributes)),
         translated(Translate(name, named, nullptr)),
-        outputs(Infer(translated, named.metas)) {}
+        outputs(Infer(translated, named.metas)) {
+    for (const auto& slot : outputs) num_outputs += slot.items.size();
+    num_computed = num_outputs - (outputs.contains("XShape") ? 1 : 0);
+  }
 
   void CheckInputs(const std::vector<Tensor>& inputs) const {
     PT_CHECK(inputs.size() == named.metas.size(), kInvalidArgument,
              "it was prepared for {} input tensors, but got {}", named.metas.size(), inputs.size());
     for (const auto& [input, positions] : named.slots) {
       for (size_t i = positions.first; i < positions.first + positions.count; ++i) {
-        const MetaTensor& meta = api::DenseOf(inputs[i], input).meta();
+        const MetaTensor meta = MetaOf(inputs[i], input);
         PT_CHECK(Matches(meta, named.metas[i]), kInvalidArgument,
                  "input {} was prepared as {}, but is {}", input, named.metas[i], meta);
       }
     }
   }
 
-  Tensor Run(const std::vector<Tensor>& inputs, Tensor* out) const {
+  std::vector<Tensor> Run(const std::vector<Tensor>& inputs, std::span<const Tensor> out) const {
     CheckInputs(inputs);
     // A layout can change a result's shape, so the one that `outputs` was inferred with counts.
     std::vector<Tensor> retagged;
     for (size_t i = 0; i < inputs.size(); ++i) {
-      if (inputs[i].layout() == named.metas[i].layout()) continue;
+      if (inputs[i].layout() == named.metas[i].layout() || inputs[i].is_selected_rows()) continue;
       if (retagged.empty()) retagged = inputs;
       retagged[i] = inputs[i].with_layout(named.metas[i].layout());
     }
     const std::vector<Tensor>& tensors = retagged.empty() ? inputs : retagged;
-    if (!translated.awaits_values) return RunOut(translated, tensors, out);
-    return RunOut(Translate(name, named, &tensors), tensors, out);
+    if (!translated.awaits_values) return RunOperator(translated, tensors, out);
+    return RunOperator(Translate(name, named, &tensors), tensors, out);
   }
 
   std::string name;
   NamedCall named;
   TranslatedCall translated;
   NamedMetas outputs;
+  size_t num_outputs = 0;
+  size_t num_computed = 0;  // All but XShape.
 };
 
 PreparedOp::PreparedOp(std::string_view name, const NamedMetas& inputs,
@@ -196,20 +228,24 @@ const NamedMetas& PreparedOp::outputs() const { return state_->outputs; }
 
 std::vector<Tensor> PreparedOp::Run(const std::vector<Tensor>& inputs) const {
   return NamingErrors(state_->name, [&] {
-    std::vector<Tensor> results;
-    results.push_back(state_->Run(inputs, nullptr));
-    if (outputs().size() > 1) results.push_back(RunXShape(state_->translated, inputs));
+    std::vector<Tensor> results = state_->Run(inputs, {});
+    if (results.size() < state_->num_outputs) {
+      results.push_back(RunXShape(state_->translated, inputs));
+    }
     return results;
   });
 }
 
 void PreparedOp::Run(const std::vector<Tensor>& inputs, const std::vector<Tensor>& outputs) const {
   NamingErrors(state_->name, [&] {
-    PT_CHECK(!outputs.empty() && outputs.size() <= state_->outputs.size(), kInvalidArgument,
-             "it has {} outputs, but got {}", state_->outputs.size(), outputs.size());
-    api::CheckArgument(outputs[0], "Out");
-    Tensor out = outputs[0];
-    state_->Run(inputs, &out);
+    PT_CHECK(!outputs.empty() && outputs.size() <= state_->num_outputs, kInvalidArgument,
+             "it has {} outputs, but got {}", state_->num_outputs, outputs.size());
+    const auto computed = std::span(outputs).first(std::min(outputs.size(), state_->num_computed));
+    const TranslatedCall& call = state_->translated;
+    for (size_t i = 0; i < computed.size(); ++i) {
+      api::CheckArgument(computed[i], call.outputs[call.gives_list ? 0 : i]);
+    }
+    state_->Run(inputs, computed);
   });
 }
 

@@ -2,8 +2,8 @@
 // function is one line, `return Call<ops::add>(out, x, y);`.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
-#include <memory>
 #include <utility>
 
 #include "pten/api/include/tensor.h"
@@ -12,14 +12,23 @@
 #include "pten/api/lib/output.h"
 #include "pten/api/lib/trace_timer.h"
 #include "pten/core/check.h"
-#include "pten/core/recycling.h"
 #include "pten/kernels/lookup.h"
 
 namespace pten::api {
 
+template <class Op>
+DataType KeyDataTypeOf(const CallSite& site, const DenseTensor& result, const auto&... operands) {
+  if constexpr (Op::kKeyDataType == KeyDataType::kPromoted) {
+    return Op::Promote(operands.for_infermeta()...);
+  } else {
+    return Op::kKeyDataType == KeyDataType::kOutput ? result.dtype() : site.first_dtype();
+  }
+}
+
 template <class Op, class... Args>
-[[gnu::always_inline]] inline Tensor Dispatch(const KernelSet& kernels, Tensor* out,
-                                              Operand<Args>&&... operands) {
+[[gnu::always_inline]] inline auto Dispatch(const KernelSet& kernels,
+                                            typename OutputsOf<Op>::Given out,
+                                            Operand<Args>&&... operands) {
   // Calls `visit(input, position)`, where the position is among the kernel's inputs.
   const auto for_each_input = [&](const auto& visit) {
     size_t position = 0;
@@ -27,38 +36,45 @@ template <class Op, class... Args>
   };
   const TraceTimer timer;
 
-  Tensor tensor(MakeRecycled<DenseTensor>());
-  auto* result = static_cast<DenseTensor*>(tensor.impl().get());
-  Op::InferMeta(operands.for_infermeta()..., result->mutable_meta());
+  OutputsOf<Op> outputs(out);
+  outputs.Infer([&](auto*... metas) { Op::InferMeta(operands.for_infermeta()..., metas...); });
+  const auto each_output = outputs.each();
+  const DenseTensor& first = *each_output[0].result();
 
   CallSite site;
   (operands.Locate(&site), ...);
   const DeviceContext& context = ContextFor(site.place());
-  constexpr bool kPromotes = Op::kKeyDataType == KeyDataType::kOutput;
-  const DataType dtype = kPromotes ? result->dtype() : site.first_dtype();
-  const Kernel& kernel = kernels.At({site.place().backend(), result->layout(), dtype});
+  const DataType dtype = KeyDataTypeOf<Op>(site, first, operands...);
+  const Kernel& kernel = kernels.At({site.place().backend(), first.layout(), dtype});
 
-  CallersOutput output(out, result->meta(), site.place(), kernel.outputs()[0]);
+  for (size_t i = 0; i < each_output.size(); ++i) {
+    each_output[i].Accept(site.place(), kernel.outputs()[std::min(i, outputs.kParameters - 1)]);
+    for (const Output& earlier : each_output.first(i)) each_output[i].CheckAgainst(earlier);
+  }
+  constexpr bool kPromotes = Op::kKeyDataType != KeyDataType::kFirstInput;
   for_each_input([&](Input& input, size_t position) {
-    output.CheckAgainst(input, Op::kAliasing);
+    for (Output& output : each_output) output.CheckAgainst(input, Op::kAliasing);
     input.Adapt(kernel.inputs()[position], kPromotes ? dtype : DataType::UNDEFINED);
   });
-  output.LendMemoryTo(result);
+  for (const Output& output : each_output) output.BorrowMemory();
 
-  kernel.UncheckedFn<KernelSignature<Op>>()(context, operands.for_kernel()..., result);
+  outputs.Compute([&](const auto&... results) {
+    kernel.UncheckedFn<KernelSignature<Op>>()(context, operands.for_kernel()..., results...);
+  });
+  for (const Output& output : each_output) output.Deliver();
 
-  output.Finish(&tensor);
   if (timer.is_running()) [[unlikely]] {
-    TraceEvent event = timer.Stop(kernels.name(), kernel.key(), context, tensor.meta());
+    TraceEvent event = timer.Stop(kernels.name(), kernel.key(), context);
     for_each_input([&](Input& input, size_t) { event.inputs.push_back(input.given().meta()); });
+    for (const Output& output : each_output) event.outputs.push_back(output.result()->meta());
     Report(event);
   }
-  return tensor;
+  return outputs.Take();
 }
 
-// `out` is the caller's output, or null.
+// `out` is the caller's output or null, and for several outputs a braced list of those.
 template <class Op, class... Args>
-Tensor Call(Tensor* out, const Args&... args) {
+typename OutputsOf<Op>::Returned Call(typename OutputsOf<Op>::Given out, const Args&... args) {
   const KernelSet& kernels = KernelsOf<Op>();
   return NamingErrors(kernels.name(), [&] {
     return [&]<size_t... kIndex>(std::index_sequence<kIndex...>) {

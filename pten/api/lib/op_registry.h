@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <map>
 #include <memory>
 #include <span>
@@ -31,29 +32,48 @@ class BoundOp {
  public:
   virtual ~BoundOp() = default;
 
-  virtual MetaTensor Infer(std::span<const MetaTensor> inputs) const = 0;
+  // Inputs and outputs are in order, with lists flattened.
+  virtual std::vector<MetaTensor> Infer(std::span<const MetaTensor> inputs) const = 0;
 
-  // `out` may be null.
-  virtual Tensor Run(std::span<const Tensor> inputs, Tensor* out) const = 0;
+  // `outputs` are the caller's. Where one is undefined or left out, the result is a new tensor.
+  virtual std::vector<Tensor> Run(std::span<const Tensor> inputs,
+                                  std::span<const Tensor> outputs) const = 0;
+};
+
+// How many tensors an input is.
+enum class Arity : uint8_t { kOne, kOptional, kList };
+
+struct InputInfo {
+  std::string_view name;
+  Arity arity;
 };
 
 struct OpInfo {
-  std::vector<std::string_view> inputs;
+  std::vector<InputInfo> inputs;
   std::vector<std::string_view> attributes;  // An options struct counts as its fields.
-  std::unique_ptr<BoundOp> (*bind)(const NativeArguments& arguments);
+  std::span<const std::string_view> outputs;
+  bool gives_list = false;
+
+  // `arguments` has each input, with as many tensors as its arity allows.
+  std::unique_ptr<BoundOp> (*bind)(const NativeArguments& arguments) = nullptr;
 };
 
 // Complete before any user code runs, and constant from then on.
 std::map<std::string, OpInfo, std::less<>>& Operators();
 
-// `attribute` as a `T`. An error names it.
+// Runs `read`, and puts "input X: " or the like before the message of any error.
+template <class Reader>
+auto Naming(std::string_view kind, std::string_view name, const Reader& read) {
+  try {
+    return read();
+  } catch (const Error& error) {
+    throw Error(error.code(), fmt::format("{} {}: {}", kind, name, error.message()));
+  }
+}
+
 template <class T>
 T Read(std::string_view name, const Attribute& attribute) {
-  try {
-    return attribute.to<T>();
-  } catch (const Error& error) {
-    PT_THROW(kInvalidArgument, "attribute {}: {}", name, error.message());
-  }
+  return Naming("attribute", name, [&] { return attribute.to<T>(); });
 }
 
 }  // namespace pten::api

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <string_view>
 #include <type_traits>
 #include <vector>
@@ -19,6 +20,9 @@ inline void CheckArgument(const Tensor& tensor, std::string_view name) {
   if (!tensor.is_dense_tensor() || !static_cast<DenseTensor&>(*tensor.impl()).initialized()) {
     ThrowNotUsable(tensor, name);
   }
+}
+inline void CheckArgument(const std::optional<Tensor>& tensor, std::string_view name) {
+  if (tensor) CheckArgument(*tensor, name);
 }
 void CheckArgument(const std::vector<Tensor>& tensors, std::string_view name);
 void CheckArgument(const auto& /*attribute*/, std::string_view /*name*/) {}
@@ -110,6 +114,31 @@ class Operand<Tensor> {
 
  private:
   Input input_;
+};
+
+template <>
+class Operand<std::optional<Tensor>> {
+ public:
+  Operand(const std::optional<Tensor>& tensor, std::string_view name) {
+    if (tensor) input_.emplace(*tensor, name);
+  }
+
+  std::optional<MetaTensor> for_infermeta() const {
+    return input_ ? std::optional(input_->given().meta()) : std::nullopt;
+  }
+  std::optional<DenseTensor> for_kernel() const {
+    return input_ ? std::optional(input_->adapted()) : std::nullopt;
+  }
+  void Locate(CallSite* site) const {
+    if (input_) site->Add(*input_);
+  }
+  void ForEachInput(size_t* position, const auto& visit) {
+    if (input_) visit(*input_, *position);
+    ++*position;
+  }
+
+ private:
+  std::optional<Input> input_;
 };
 
 template <>

@@ -24,11 +24,4 @@ Attribute AttributeFor(const Arg& parameter, const NativeArguments& arguments) {
       parameter.default_value);
 }
 
-Positions PositionsFor(const Arg& parameter, const NativeArguments& arguments, bool is_list) {
-  const Positions positions = arguments.inputs.find(parameter.name)->second;
-  PT_CHECK(is_list || positions.count == 1, kInvalidArgument,
-           "input {} must be one tensor, but is a list of {}", parameter.name, positions.count);
-  return positions;
-}
-
 }  // namespace pten::api

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <span>
 #include <tuple>
 #include <type_traits>
@@ -20,7 +21,7 @@
 #define PT_REGISTER_OP(name)                                                                  \
   PT_DETAIL_REGISTRAR static void RegisterOp_##name() {                                       \
     const auto call = [](const auto&... args) -> decltype(API::name(args...)) { return {}; }; \
-    ::pten::api::Binder<ops::name>::Register<decltype(API::name), decltype(call)>(#name);     \
+    ::pten::api::Binder<ops::name, API::name>::Register<decltype(call)>(#name);               \
   }                                                                                           \
   static_assert(true)
 
@@ -28,7 +29,6 @@ namespace pten::api {
 
 // The argument for `parameter`, else its default. Throws if it has none.
 Attribute AttributeFor(const Arg& parameter, const NativeArguments& arguments);
-Positions PositionsFor(const Arg& parameter, const NativeArguments& arguments, bool is_list);
 
 // How a parameter of type `T` in the infermeta function is described, stored and passed on.
 template <class Op, class T>
@@ -75,65 +75,84 @@ class Parameter<Op, const Options&> {
   Options options_;
 };
 
-template <class Op>
-class Parameter<Op, const MetaTensor&> {
+template <Arity kArity>
+class InputParameter {
  public:
-  using ApiType = const Tensor&;
+  static void Describe(const Arg& arg, OpInfo* info) { info->inputs.push_back({arg.name, kArity}); }
 
-  static void Describe(const Arg& arg, OpInfo* info) { info->inputs.push_back(arg.name); }
+  InputParameter(const Arg& arg, const NativeArguments& arguments)
+      : positions_(arguments.inputs.find(arg.name)->second) {}
 
-  Parameter(const Arg& arg, const NativeArguments& arguments)
-      : position_(PositionsFor(arg, arguments, /*is_list=*/false).first) {}
-
-  const auto& From(auto inputs) const { return inputs[position_]; }
-
- private:
-  size_t position_;
-};
-
-template <class Op>
-class Parameter<Op, const std::vector<const MetaTensor*>&> {
- public:
-  using ApiType = const std::vector<Tensor>&;
-
-  static void Describe(const Arg& arg, OpInfo* info) { info->inputs.push_back(arg.name); }
-
-  Parameter(const Arg& arg, const NativeArguments& arguments)
-      : positions_(PositionsFor(arg, arguments, /*is_list=*/true)) {}
-
-  std::vector<Tensor> From(std::span<const Tensor> inputs) const {
-    const auto mine = inputs.subspan(positions_.first, positions_.count);
-    return {mine.begin(), mine.end()};
-  }
-  std::vector<const MetaTensor*> From(std::span<const MetaTensor> inputs) const {
-    std::vector<const MetaTensor*> mine(positions_.count);
-    for (size_t i = 0; i < mine.size(); ++i) mine[i] = &inputs[positions_.first + i];
-    return mine;
-  }
+ protected:
+  auto Mine(auto inputs) const { return inputs.subspan(positions_.first, positions_.count); }
 
  private:
   Positions positions_;
 };
 
+template <class Op>
+class Parameter<Op, const MetaTensor&> : public InputParameter<Arity::kOne> {
+ public:
+  using ApiType = const Tensor&;
+  using InputParameter::InputParameter;
+
+  const auto& From(auto inputs) const { return Mine(inputs)[0]; }
+};
+
+template <class Op>
+class Parameter<Op, const std::optional<MetaTensor>&> : public InputParameter<Arity::kOptional> {
+ public:
+  using ApiType = const std::optional<Tensor>&;
+  using InputParameter::InputParameter;
+
+  auto From(auto inputs) const {
+    return Mine(inputs).empty() ? std::nullopt : std::optional(Mine(inputs)[0]);
+  }
+};
+
+template <class Op>
+class Parameter<Op, const std::vector<const MetaTensor*>&> : public InputParameter<Arity::kList> {
+ public:
+  using ApiType = const std::vector<Tensor>&;
+  using InputParameter::InputParameter;
+
+  std::vector<Tensor> From(std::span<const Tensor> inputs) const {
+    return {Mine(inputs).begin(), Mine(inputs).end()};
+  }
+  std::vector<const MetaTensor*> From(std::span<const MetaTensor> inputs) const {
+    std::vector<const MetaTensor*> metas;
+    for (const MetaTensor& meta : Mine(inputs)) metas.push_back(&meta);
+    return metas;
+  }
+};
+
 template <class... Types>
 std::tuple<Types...> ParametersOf(void (*infer_meta)(Types...));
 
-// The parameter types of `Op`. The last is the output.
+// The parameter types of `Op`. The last are its outputs.
 template <class Op>
 using ParameterTypes = decltype(ParametersOf(Op::InferMeta));
 
-template <class Op, class = std::make_index_sequence<std::tuple_size_v<ParameterTypes<Op>> - 1>>
+template <class Op, auto kFunction,
+          class = std::make_index_sequence<std::tuple_size_v<ParameterTypes<Op>> -
+                                           OutputsOf<Op>::kParameters>,
+          class = std::make_index_sequence<OutputsOf<Op>::kParameters>>
 class Binder;
 
-template <class Op, size_t... kIndex>
-class Binder<Op, std::index_sequence<kIndex...>> final : public BoundOp {
+// `kFunction` is the API function, which may do more than `Call`.
+template <class Op, auto kFunction, size_t... kIndex, size_t... kOutput>
+class Binder<Op, kFunction, std::index_sequence<kIndex...>, std::index_sequence<kOutput...>> final
+    : public BoundOp {
  public:
-  template <class Declaration, class Caller>
+  template <class Caller>
   static void Register(const char* name) {
-    constexpr bool kTakesOut = std::is_same_v<Declaration, Tensor(ApiType<kIndex>..., Tensor*)>;
-    static_assert(kTakesOut || std::is_same_v<Declaration, Tensor(ApiType<kIndex>...)>,
-                  "the API function's parameters are not those of its infermeta function");
-    static_assert(!(kTakesOut && kIsView), "an operator that returns a view cannot take `out`");
+    static_assert(
+        kTakesOut || std::is_same_v<decltype(kFunction), Returned (*)(ApiType<kIndex>...)>,
+        "the API function's parameters are not those of its infermeta function");
+    static_assert(!(kTakesOut && Op::kAliasing == Aliasing::kView),
+                  "an operator that returns a view cannot take `out`");
+    static_assert(kTakesOut || sizeof...(kOutput) == 1,
+                  "an operator with several outputs must take a pointer for each");
     static_assert(std::size(Op::kArguments) == sizeof...(kIndex),
                   "kArguments must name each parameter");
     static_assert(
@@ -142,6 +161,8 @@ class Binder<Op, std::index_sequence<kIndex...>> final : public BoundOp {
 
     OpInfo& info = Operators()[name];
     (At<kIndex>::Describe(Op::kArguments[kIndex], &info), ...);
+    info.outputs = Op::kOutputs;
+    info.gives_list = kGivesList;
     info.bind = [](const NativeArguments& arguments) -> std::unique_ptr<BoundOp> {
       return std::make_unique<Binder>(arguments);
     };
@@ -150,25 +171,50 @@ class Binder<Op, std::index_sequence<kIndex...>> final : public BoundOp {
   explicit Binder(const NativeArguments& arguments)
       : parameters_{At<kIndex>(Op::kArguments[kIndex], arguments)...} {}
 
-  MetaTensor Infer(std::span<const MetaTensor> inputs) const override {
-    MetaTensor out;
-    Op::InferMeta(std::get<kIndex>(parameters_).From(inputs)..., &out);
-    return out;
+  std::vector<MetaTensor> Infer(std::span<const MetaTensor> inputs) const override {
+    std::vector<MetaTensor> metas(kGivesList ? 0 : sizeof...(kOutput));
+    Op::InferMeta(std::get<kIndex>(parameters_).From(inputs)..., PointerTo(metas, kOutput)...);
+    return metas;
   }
 
-  Tensor Run(std::span<const Tensor> inputs, Tensor* out) const override {
-    Tensor result =
-        Call<Op>(kIsView ? nullptr : out, std::get<kIndex>(parameters_).From(inputs)...);
-    return kIsView && out != nullptr ? assign(result, out) : result;
+  std::vector<Tensor> Run(std::span<const Tensor> inputs,
+                          std::span<const Tensor> outputs) const override {
+    std::vector<Tensor> results(outputs.begin(), outputs.end());
+    if (!kGivesList) results.resize(sizeof...(kOutput));
+    if constexpr (kTakesOut) {
+      kFunction(std::get<kIndex>(parameters_).From(inputs)..., PointerTo(results, kOutput)...);
+    } else {
+      Deliver(kFunction(std::get<kIndex>(parameters_).From(inputs)...), PointerTo(results, 0));
+    }
+    return results;
   }
 
  private:
-  static constexpr bool kIsView = Op::kAliasing == Aliasing::kView;
-
   template <size_t kAt>
   using At = Parameter<Op, std::tuple_element_t<kAt, ParameterTypes<Op>>>;
   template <size_t kAt>
   using ApiType = typename At<kAt>::ApiType;
+  using Returned = typename OutputsOf<Op>::Returned;
+  template <size_t>
+  using OutPointer = Returned*;
+
+  static constexpr bool kGivesList = GivesList(Op::InferMeta);
+  static constexpr bool kTakesOut =
+      std::is_same_v<decltype(kFunction), Returned (*)(ApiType<kIndex>..., OutPointer<kOutput>...)>;
+
+  // The output parameter at `index`, among the flattened `outputs`.
+  static auto* PointerTo(auto& outputs, [[maybe_unused]] size_t index) {
+    if constexpr (kGivesList) {
+      return &outputs;
+    } else {
+      return &outputs[index];
+    }
+  }
+
+  // For an API function that takes no `out`.
+  static void Deliver(const Tensor& result, Tensor* out) {
+    *out = out->defined() ? assign(result, out) : result;
+  }
 
   static constexpr bool HasDefault(size_t index) {
     return !std::holds_alternative<Arg::Required>(Op::kArguments[index].default_value);

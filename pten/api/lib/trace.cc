@@ -65,10 +65,10 @@ int64_t api::TraceTimer::Now() {
   return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
 
-TraceEvent api::TraceTimer::Stop(std::string_view op, KernelKey key, const DeviceContext& context,
-                                 const MetaTensor& output) const {
+TraceEvent api::TraceTimer::Stop(std::string_view op, KernelKey key,
+                                 const DeviceContext& context) const {
   const int64_t elapsed = Now() - start_;
-  return {std::string(op), key, std::string(InstructionSetOf(context)), {}, {output}, elapsed};
+  return {std::string(op), key, std::string(InstructionSetOf(context)), {}, {}, elapsed};
 }
 
 void api::Report(const TraceEvent& event) {

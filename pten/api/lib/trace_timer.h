@@ -18,9 +18,8 @@ class TraceTimer {
 
   bool is_running() const { return start_ != kOff; }
 
-  // The event, but for its inputs.
-  TraceEvent Stop(std::string_view op, KernelKey key, const DeviceContext& context,
-                  const MetaTensor& output) const;
+  // The event, but for its inputs and outputs.
+  TraceEvent Stop(std::string_view op, KernelKey key, const DeviceContext& context) const;
 
  private:
   static constexpr int64_t kOff = -1;

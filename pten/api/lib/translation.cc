@@ -7,16 +7,6 @@
 namespace pten::api {
 namespace {
 
-// Runs `read`, and puts the input's name before the message of any error.
-template <class Reader>
-auto NamingInput(std::string_view input, const Reader& read) {
-  try {
-    return read();
-  } catch (const Error& error) {
-    throw Error(error.code(), fmt::format("input {}: {}", input, error.message()));
-  }
-}
-
 template <class T>
 NumberArray<T> UnknownNumbers(std::span<const MetaTensor> metas) {
   for (const MetaTensor& meta : metas) {
@@ -42,17 +32,13 @@ Positions Translation::Find(std::string_view input) {
   return {};
 }
 
-Positions Translation::Require(std::string_view input) {
+Positions Translation::Require(std::string_view input, Arity arity) {
   const Positions positions = Find(input);
-  PT_CHECK(positions.count > 0, kNotFound, "input {} is missing", input);
-  return positions;
-}
-
-size_t Translation::Single(std::string_view input) {
-  const Positions positions = Require(input);
-  PT_CHECK(positions.count == 1, kInvalidArgument,
+  PT_CHECK(positions.count > 0 || arity == Arity::kOptional, kNotFound, "input {} is missing",
+           input);
+  PT_CHECK(positions.count <= 1 || arity == Arity::kList, kInvalidArgument,
            "input {} must be one tensor, but is a list of {}", input, positions.count);
-  return positions.first;
+  return positions;
 }
 
 const Attribute* Translation::FindAttribute(std::string_view name) {
@@ -68,7 +54,7 @@ std::optional<NumberArray<T>> Translation::Numbers(std::initializer_list<std::st
     const Positions at = Find(input);
     if (at.count == 0) continue;
     AwaitValues();
-    return NamingInput(input, [&] {
+    return Naming("input", input, [&] {
       if (!has_values())
         return UnknownNumbers<T>(std::span(call_.metas).subspan(at.first, at.count));
       const auto given = std::span(*tensors_).subspan(at.first, at.count);
@@ -86,18 +72,10 @@ std::optional<Scalar> Translation::Number(std::string_view input) {
   if (!HasInput(input)) return std::nullopt;
   const size_t position = Single(input);
   AwaitValues();
-  return NamingInput(input, [&] {
+  return Naming("input", input, [&] {
     CheckOneElement(call_.metas[position]);
     return has_values() ? Scalar((*tensors_)[position]) : Scalar();
   });
-}
-
-void Translation::Pass(std::string_view input, std::string_view parameter) {
-  arguments_.inputs[std::string(parameter)] = {Single(input), 1};
-}
-
-void Translation::PassList(std::string_view input, std::string_view parameter) {
-  arguments_.inputs[std::string(parameter)] = Require(input);
 }
 
 void Translation::AppendAxes(std::string_view input, int count) {
@@ -105,17 +83,26 @@ void Translation::AppendAxes(std::string_view input, int count) {
   result_.trailing_axes = count;
 }
 
-TranslatedCall Translation::Finish(const OpInfo& op) {
+TranslatedCall Translation::Finish(const OpInfo& op, std::span<const std::string_view> ignored) {
+  for (const auto& [parameter, arity] : op.inputs) {
+    const auto source = sources_.find(parameter);
+    arguments_.inputs[std::string(parameter)] =
+        source != sources_.end() ? Require(source->second, arity) : Positions();
+  }
   for (const auto& [name, positions] : call_.slots) {
     PT_CHECK(known_inputs_.contains(name), kInvalidArgument, "input {} is unknown; it takes [{}]",
              name, fmt::join(known_inputs_, ", "));
   }
   for (const auto& [name, value] : call_.attributes) {
-    PT_CHECK(known_attributes_.contains(name) || std::count(ignored_.begin(), ignored_.end(), name),
+    PT_CHECK(known_attributes_.contains(name) || std::count(ignored.begin(), ignored.end(), name),
              kInvalidArgument, "attribute {} is unknown; it takes [{}]", name,
              fmt::join(known_attributes_, ", "));
   }
   result_.op = op.bind(arguments_);
+  result_.gives_list = op.gives_list;
+  for (const std::string_view name : op.outputs.subspan(result_.outputs.size())) {
+    result_.outputs.push_back(name);
+  }
   return std::move(result_);
 }
 

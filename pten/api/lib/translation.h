@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <initializer_list>
+#include <map>
 #include <memory>
 #include <optional>
 #include <set>
@@ -25,6 +26,10 @@ struct NamedCall {
 // What a NamedCall comes to.
 struct TranslatedCall {
   std::unique_ptr<BoundOp> op;
+
+  // The names of the operator's outputs, or the one name of its list of them.
+  std::vector<std::string_view> outputs = {"Out"};
+  bool gives_list = false;
 
   // This input gains trailing axes of size 1 first, which is how Paddle's `axis` broadcasts.
   size_t padded_input = 0;
@@ -75,33 +80,34 @@ class Translation {
   // The same for one number. It is 0 while a graph is built, so no shape may depend on it.
   std::optional<Scalar> Number(std::string_view input);
 
-  void Ignore(std::span<const std::string_view> attributes) {
-    ignored_.insert(ignored_.end(), attributes.begin(), attributes.end());
-  }
-
   // Writing the translation.
 
-  void Pass(std::string_view input, std::string_view parameter);
-  void PassList(std::string_view input, std::string_view parameter);
+  // The operator says whether `input` is one tensor, an optional one or a list.
+  void Pass(std::string_view input, std::string_view parameter) {
+    known_inputs_.insert(input);
+    sources_[parameter] = input;
+  }
   void Set(std::string_view parameter, Attribute value) {
     arguments_.attributes.insert_or_assign(std::string(parameter), std::move(value));
   }
   void AppendAxes(std::string_view input, int count);
   void RecordShapeOf(std::string_view input) { result_.xshape_input = Single(input); }
+  void NameOutputs(std::initializer_list<std::string_view> names) { result_.outputs = names; }
   void AwaitValues() { result_.awaits_values = true; }
 
-  TranslatedCall Finish(const OpInfo& op);
+  // The `ignored` attributes are not refused.
+  TranslatedCall Finish(const OpInfo& op, std::span<const std::string_view> ignored);
 
  private:
   Positions Find(std::string_view input);
-  Positions Require(std::string_view input);
-  size_t Single(std::string_view input);
+  Positions Require(std::string_view input, Arity arity);
+  size_t Single(std::string_view input) { return Require(input, Arity::kOne).first; }
 
   const NamedCall& call_;
   const std::vector<Tensor>* tensors_;
   std::set<std::string_view> known_inputs_;
   std::set<std::string_view> known_attributes_;
-  std::vector<std::string_view> ignored_;
+  std::map<std::string_view, std::string_view> sources_;  // The input of each parameter.
   NativeArguments arguments_;
   TranslatedCall result_;
 };
