@@ -33,6 +33,31 @@ TEST(Harness, NamesTheRunThatFails) {
   EXPECT_THAT(verdict, HasSubstr("on " + std::string(ToString(best)) + ", with 8 threads"));
 }
 
+TEST(Harness, AllowsRoundingAndNoMore) {
+  const auto is_close = [](DataType dtype, Real actual, Real expected) {
+    return Holds(TensorOf(FromValues(dtype, {100, actual})), FromValues(dtype, {100, expected}),
+                 Match::kClose);
+  };
+  EXPECT_TRUE(is_close(FLOAT32, 1.0009, 1));
+  EXPECT_FALSE(is_close(FLOAT32, 1.0011, 1));
+  EXPECT_FALSE(is_close(FLOAT64, 1 + 2e-10L, 1));
+  EXPECT_TRUE(is_close(BFLOAT16, 1 + 0x1p-7, 1));
+  EXPECT_FALSE(is_close(BFLOAT16, 1 + 0x1p-6, 1));
+  EXPECT_FALSE(is_close(FLOAT32, kNaN, 1));
+  EXPECT_FALSE(is_close(FLOAT32, 1e38, kInfinity));
+  EXPECT_FALSE(is_close(INT64, 1e9 + 1, 1e9));
+}
+
+TEST(Harness, NoticesRoundingThatDependsOnThreads) {
+  const auto call = [](const Tensors& in, Tensor* out) {
+    return add(in[0], full({}, 1e-6 * CPUContext::Current().num_threads()), out);
+  };
+  const OpUnderTest op = {
+      .call = call, .reference = [](const Arrays& in) { return in[0]; }, .match = Match::kClose};
+  EXPECT_THAT(MatchesReference(op, {Arange(FLOAT32, {3})}).message(),
+              HasSubstr("as in an earlier run"));
+}
+
 TEST(Harness, NoticesStridesThatAreIgnored) {
   EXPECT_THAT(VerdictOn([](const Tensor& x, const Tensor& y) {
                 if (x.strides()[1] > 0)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <map>
 #include <optional>
 #include <string>
 #include <utility>
@@ -47,7 +48,7 @@ class Arrangement {
   void RunIntoNew(int threads) const {
     OnEachTarget(threads, "a new tensor", [&](const GuardedAllocator& allocator) {
       const Tensor result = op_.call(tensors(), nullptr);
-      Require(Holds(result, expected(), op_.match));
+      Check(result);
       if (op_.result == Result::kView) {
         Require(allocator.allocations() == 0 && SharesMemory(result, inputs_[0].tensor()),
                 "the result is not a view");
@@ -83,6 +84,16 @@ class Arrangement {
 
  private:
   const Array& expected() const { return broadcast_expected_ ? *broadcast_expected_ : expected_; }
+
+  // A tolerance does not excuse a result that changes with the thread count.
+  void Check(const Tensor& result) const {
+    const SimdTarget target = CPUContext::Current().simd_target();
+    if (const auto earlier = accepted_.find(target); earlier != accepted_.end()) {
+      return Require(Holds(result, earlier->second, Match::kAnyNaN) << ", as in an earlier run");
+    }
+    Require(Holds(result, expected(), op_.match));
+    if (op_.match == Match::kClose) accepted_.emplace(target, Read(result));
+  }
 
   Tensors tensors() const {
     Tensors tensors;
@@ -145,6 +156,7 @@ class Arrangement {
   Guard guard_;
   std::vector<GuardedTensor> inputs_;
   std::vector<std::vector<std::byte>> snapshots_;
+  mutable std::map<SimdTarget, Array> accepted_;
 };
 
 void Sweep(const OpUnderTest& op, const Arrays& inputs, const std::vector<Form>& forms) {

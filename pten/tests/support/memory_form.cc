@@ -85,9 +85,33 @@ bool SameUpToNaN(Real a, Real b) {
   return std::isnan(a) ? std::isnan(b) : a == b && std::signbit(a) == std::signbit(b);
 }
 
+Real ToleranceFor(const Array& expected) {
+  Real largest = 0;
+  for (int64_t i = 0; i < expected.size(); ++i) {
+    const Real magnitude = std::abs(expected.get(i));
+    if (std::isfinite(magnitude)) largest = std::max(largest, magnitude);
+  }
+  const bool is_wide =
+      expected.dtype == DataType::FLOAT64 || expected.dtype == DataType::COMPLEX128;
+  return largest * (is_wide ? 1e-12L : 1e-5L);
+}
+
+bool IsClose(const Array& actual, const Array& expected, int64_t i, Real tolerance) {
+  const Real magnitude = std::abs(expected.get(i));
+  if (!std::isfinite(magnitude) || !(IsFloating(expected.dtype) || IsComplex(expected.dtype))) {
+    return false;
+  }
+  if (IsHalf(expected.dtype)) {
+    const bool is_brain = expected.dtype == DataType::BFLOAT16;
+    const int exponent = std::max(std::ilogb(magnitude), is_brain ? -126 : -14);
+    tolerance += std::ldexp(1.0L, exponent - (is_brain ? 7 : 10));
+  }
+  return std::abs(actual.get(i) - expected.get(i)) <= tolerance;
+}
+
 bool Matches(const Array& a, const Array& b, int64_t i, Match match) {
   if (std::equal(a.at(i), a.at(i + 1), b.at(i))) return true;
-  return match == Match::kAnyNaN && a.dtype != DataType::BOOL &&
+  return match != Match::kBits && a.dtype != DataType::BOOL &&
          SameUpToNaN(a.get(i).real(), b.get(i).real()) &&
          SameUpToNaN(a.get(i).imag(), b.get(i).imag());
 }
@@ -177,8 +201,10 @@ testing::AssertionResult Holds(const Tensor& tensor, const Array& expected, Matc
   }
   if (HasBits(tensor, expected)) return testing::AssertionSuccess();
   const Array actual = Read(tensor);
+  const Real tolerance = match == Match::kClose ? ToleranceFor(expected) : 0;
   for (int64_t i = 0; i < actual.size(); ++i) {
     if (Matches(actual, expected, i, match)) continue;
+    if (match == Match::kClose && IsClose(actual, expected, i, tolerance)) continue;
     return testing::AssertionFailure()
            << fmt::format("element {} of {} is {}, but should be {}", Unravel(i, actual.shape),
                           tensor.meta(), actual.Describe(i), expected.Describe(i));

@@ -77,6 +77,10 @@ bool SharesMemory(const Tensor& a, const Tensor& b);
 enum class Match : uint8_t {
   kBits,
   kAnyNaN,  // As kBits, but one NaN is as good as another.
+
+  // A finite float may be off by 1e-5 (for float64, 1e-12) of the largest finite magnitude that is
+  // expected, and a 16-bit float by one unit in the last place more. The rest is as kAnyNaN.
+  kClose,
 };
 
 // Compares the dtype, the shape and each element, and names the first that differs.
