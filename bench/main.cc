@@ -37,9 +37,7 @@ class RatioReporter final : public benchmark::BenchmarkReporter {
   }
 
   void Finalize() override {
-    std::map<std::string, std::vector<Workload>> families;
-    for (const Workload& workload : Workloads()) families[workload.family].push_back(workload);
-    for (const auto& [family, workloads] : families) PrintFamily(family, workloads);
+    for (const auto& [family, workloads] : Family::All()) PrintFamily(family, workloads);
 
     if (!std::isnan(Fastest("overhead/"))) fmt::print("\n{:<24}{:>10}\n", "overhead", "ns");
     for (const auto& [name, nanoseconds] : fastest_) {
@@ -74,7 +72,7 @@ class RatioReporter final : public benchmark::BenchmarkReporter {
       // Fewer threads count towards the floor too, or a busy CPU would flatter the ratio.
       double floor = std::numeric_limits<double>::quiet_NaN();
       for (const int threads : kThreadCounts) {
-        const std::string prefix = BenchmarkPrefix(workload, threads);
+        const std::string prefix = BenchmarkPrefix(family, workload, threads);
         const double time = Fastest(prefix + "pten");
         floor = std::fmin(floor, Fastest(prefix + "floor"));
         fmt::print("{:>14.1f}{:>10.1f}{:>7.2f}", time / 1e3, floor / 1e3, time / floor);
@@ -91,8 +89,12 @@ class RatioReporter final : public benchmark::BenchmarkReporter {
 
 // False if the filter matches nothing.
 bool RunAll() {
-  for (const Workload& workload : Workloads()) {
-    for (const int threads : kThreadCounts) Register(workload, threads);
+  for (const auto& [family, workloads] : Family::All()) {
+    for (const Workload& workload : workloads) {
+      for (const int threads : kThreadCounts) {
+        Register(BenchmarkPrefix(family, workload, threads), workload, threads);
+      }
+    }
   }
   RegisterOverheads();
   RatioReporter reporter;
