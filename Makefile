@@ -40,14 +40,14 @@ install: all
 	cmake --install $(BUILD) --prefix "$${PTEN_MAKE_PREFIX:-/usr/local}"
 
 lint: configure
-	@scripts/require-packages clang-format clang-tidy
-	clang-format --dry-run --Werror $(SOURCES)
+	@scripts/require-packages clang-format clang-tidy-22
+	@clang-format --dry-run --Werror $(SOURCES)
 	cmake --build --preset release --target build.ninja
-	run-clang-tidy -p $(BUILD) -j $(JOBS) -quiet
+	run-clang-tidy-22 -p $(BUILD) -j $(JOBS) -quiet
 
 format:
 	@scripts/require-packages clang-format
-	clang-format -i $(SOURCES)
+	@clang-format -i $(SOURCES)
 
 check-all: test lint
 	ctest --preset slow
