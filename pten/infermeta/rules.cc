@@ -39,6 +39,15 @@ DDim ToShape(const IntArray& shape) {
   return dims;
 }
 
+DataLayout ResolveDataFormat(DataLayout data_format, const MetaTensor& x) {
+  CheckEnum("data_format", data_format);
+  if (data_format == DataLayout::UNDEFINED) return x.layout();
+  PT_CHECK(data_format == AtAnyRank(data_format) || std::ssize(ToString(data_format)) == x.rank(),
+           kInvalidArgument, "data_format {} does not fit x, which has shape {}", data_format,
+           x.dims());
+  return data_format;
+}
+
 DDim BroadcastDims(const DDim& x, const DDim& y) {
   DDim out = x.size() >= y.size() ? x : y;
   const DDim& shorter = x.size() >= y.size() ? y : x;

@@ -10,6 +10,10 @@ namespace pten {
 /// A shape that a user gave. Negative sizes are refused; unknown values become kUnknownDim.
 PT_API DDim ToShape(const IntArray& shape);
 
+/// The layout in which to read `x`: `data_format`, or by default its own. Refuses a format that
+/// names another rank.
+PT_API DataLayout ResolveDataFormat(DataLayout data_format, const MetaTensor& x);
+
 /// NumPy's broadcasting. An unknown size is assumed to fit.
 PT_API DDim BroadcastDims(const DDim& x, const DDim& y);
 
