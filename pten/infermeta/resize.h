@@ -1,7 +1,6 @@
 // Operators that change the spatial size of a tensor.
 #pragma once
 
-#include <cstdint>
 #include <vector>
 
 #include "pten/core/meta_tensor.h"
@@ -16,20 +15,6 @@ PT_API void UpsamplingInferMeta(const std::vector<const MetaTensor*>& inputs, co
                                 InterpolateMode sample_type, MultiInputMode multi_input_mode,
                                 MetaTensor* out);
 
-/// The factor that `options` gives for a spatial axis, counted from 0, or 0 if it gives sizes.
-inline double ScaleFactorOf(const InterpolateOptions& options, int spatial_axis) {
-  const FloatArray& scales = options.scale_factor;
-  return scales.empty() ? 0 : scales[scales.size() == 1 ? 0 : static_cast<size_t>(spatial_axis)];
-}
-
-struct Fraction {
-  int64_t numerator;
-  int64_t denominator;
-};
-
-/// The fraction that a scale in [2^-62, 2^62] stands for: 15 / 11 for the double nearest to that.
-PT_API Fraction FractionOf(double scale);
-
 namespace ops {
 
 struct interpolate : Operator {
@@ -39,16 +24,28 @@ struct interpolate : Operator {
   // The binding stops compiling when a field is added to the struct and not here.
   template <class Visitor>
   static void VisitOptions(InterpolateOptions& options, const Visitor& visit) {
-    auto& [size, scale_factor, mode, align_corners, align_mode, data_format, recompute_scale_factor,
-           convention] = options;
+    auto& [size, scale_factor, mode, align_corners, align_mode, data_format, antialias, convention,
+           recompute_scale_factor, axes, keep_aspect_ratio_policy, coordinate_transformation_mode,
+           coordinate_arithmetic, nearest_mode, cubic_coeff_a, exclude_outside, roi,
+           extrapolation_value] = options;
     visit("size", size);
     visit("scale_factor", scale_factor);
     visit("mode", mode);
     visit("align_corners", align_corners);
     visit("align_mode", align_mode);
     visit("data_format", data_format);
-    visit("recompute_scale_factor", recompute_scale_factor);
+    visit("antialias", antialias);
     visit("convention", convention);
+    visit("recompute_scale_factor", recompute_scale_factor);
+    visit("axes", axes);
+    visit("keep_aspect_ratio_policy", keep_aspect_ratio_policy);
+    visit("coordinate_transformation_mode", coordinate_transformation_mode);
+    visit("coordinate_arithmetic", coordinate_arithmetic);
+    visit("nearest_mode", nearest_mode);
+    visit("cubic_coeff_a", cubic_coeff_a);
+    visit("exclude_outside", exclude_outside);
+    visit("roi", roi);
+    visit("extrapolation_value", extrapolation_value);
   }
 };
 

@@ -2,10 +2,12 @@
 #include <vector>
 
 #include "pten/core/ceil_div.h"
+#include "pten/core/check.h"
 #include "pten/core/kernel_registry.h"
 #include "pten/infermeta/elementwise.h"
 #include "pten/infermeta/resize.h"
 #include "pten/kernels/cpu/engine/resize_nearest.h"
+#include "pten/kernels/cpu/engine/views.h"
 #include "pten/kernels/lookup.h"
 
 namespace pten::cpu {
@@ -16,20 +18,10 @@ using Inputs = std::vector<const DenseTensor*>;
 // Sums are taken a block at a time, so that the terms meet in the cache and scratch stays small.
 constexpr int64_t kBlockElements = 1 << 16;
 
-// `count` indices of `axis`, from `first`.
-DenseTensor Narrow(DenseTensor tensor, int axis, int64_t first, int64_t count) {
-  MetaTensor& meta = *tensor.mutable_meta();
-  DDim dims = meta.dims();
-  dims[axis] = std::min(count, dims[axis] - first);
-  meta.set_offset(meta.offset() + first * meta.strides()[axis]);
-  meta.set_dims(dims, meta.strides());
-  return tensor;
-}
-
 // By integer division: float32 goes wrong for factors such as 41.
 void Repeat(const CPUContext& ctx, const DenseTensor& x, const DenseTensor& out) {
   const auto along = [&](int axis) {
-    return funcs::NearestAxis::Exact(x.dims()[axis], {1, out.dims()[axis] / x.dims()[axis]});
+    return funcs::NearestAxis::Repeating(x.dims()[axis], out.dims()[axis] / x.dims()[axis]);
   };
   ResizeNearest(ctx, x, {funcs::NearestAxis(), along(2), along(3)}, out);
 }
@@ -87,10 +79,11 @@ void Sum(const CPUContext& ctx, const Inputs& inputs, const DenseTensor& out) {
 
 template <class Context>
 void UpsamplingKernel(const Context& ctx, const Inputs& inputs, const IntArray& /*scale*/,
-                      InterpolateMode /*sample_type*/, MultiInputMode multi_input_mode,
+                      InterpolateMode sample_type, MultiInputMode multi_input_mode,
                       DenseTensor* out) {
   ctx.Alloc(out);
   if (out->numel() == 0) return;
+  PT_CHECK(sample_type == InterpolateMode::kNearest, kUnimplemented, "bilinear has no kernel");
   const bool sums = multi_input_mode == MultiInputMode::kSum && inputs.size() > 1;
   sums ? Sum(ctx, inputs, *out) : Concatenate(ctx, inputs, *out);
 }

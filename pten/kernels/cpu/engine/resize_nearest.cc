@@ -11,6 +11,7 @@
 #include "pten/core/ceil_div.h"
 #include "pten/kernels/cpu/engine/copy.h"
 #include "pten/kernels/cpu/engine/row_gather.h"
+#include "pten/kernels/cpu/engine/views.h"
 
 namespace pten::cpu {
 namespace {
@@ -222,9 +223,7 @@ void ResizeNearest(const CPUContext& ctx, const DenseTensor& x, const funcs::Nea
     resize(ChannelsLastView(x), pixels);
     Copy(ctx, pixels, target);
   } else if (scattered && x.numel() / 4 <= out.numel()) {
-    const DenseTensor packed(ctx.allocator(), {x.dtype(), x.dims()});
-    Copy(ctx, x, packed);
-    resize(packed, out);
+    resize(Packed(ctx, x), out);
   } else {
     resize(x, out);
   }
