@@ -1,0 +1,97 @@
+#include "pten/kernels/cpu/engine/accumulator.h"
+
+#include <utility>
+
+#include "pten/core/ceil_div.h"
+
+namespace pten::cpu {
+namespace {
+
+Patch Packed(std::byte* data, Extent extent, int64_t size) {
+  return {data, extent.cols * size, size};
+}
+
+void Widen(const HalfCodec& codec, const std::byte* from, std::byte* to, int64_t count) {
+  codec.widen(reinterpret_cast<const uint16_t*>(from), reinterpret_cast<float*>(to), count);
+}
+
+void Narrow(const HalfCodec& codec, const std::byte* from, std::byte* to, int64_t count) {
+  codec.narrow(reinterpret_cast<const float*>(from), reinterpret_cast<uint16_t*>(to), count);
+}
+
+}  // namespace
+
+TotalsCodec::TotalsCodec(SimdTarget target, DataType input, DataType output)
+    : input_size_(static_cast<int64_t>(SizeOf(input))),
+      output_size_(static_cast<int64_t>(SizeOf(output))),
+      copy_input_(PatchCopierFor(target, SizeOf(input))),
+      copy_output_(PatchCopierFor(target, SizeOf(output))),
+      input_codec_(HalfCodecFor(target, input)),
+      output_codec_(HalfCodecFor(target, output)),
+      cast_(CastLoopFor(target, input, output)),
+      total_size_(output_codec_.narrow != nullptr ? int64_t{sizeof(float)} : output_size_),
+      converts_(input != output || input_codec_.widen != nullptr) {
+  if (input_codec_.widen != nullptr && output == DataType::FLOAT32) cast_ = {};
+}
+
+const std::byte* TotalsCodec::Load(Patch from, Extent extent, std::byte* buffer) const {
+  if (ReadsInPlace(from, extent)) return from.data;
+  const int64_t count = extent.rows * extent.cols;
+  TotalsBuffer packed;
+  std::byte* data = from.data;
+  if (!IsPacked(from, extent, input_size_)) {
+    data = converts_ ? packed.data : buffer;
+    copy_input_(from, Packed(data, extent, input_size_), extent);
+  }
+
+  TotalsBuffer widened;
+  if (input_codec_.widen != nullptr) {
+    std::byte* floats = cast_.loop != nullptr ? widened.data : buffer;
+    Widen(input_codec_, std::exchange(data, floats), floats, count);
+  }
+  if (cast_.loop == nullptr) return buffer;
+
+  std::byte* const arrays[] = {buffer, data};
+  cast_.loop(cast_.functor, arrays, count);
+  if (output_codec_.narrow != nullptr) {  // A cast to a half rounds each term.
+    Narrow(output_codec_, buffer, packed.data, count);
+    Widen(output_codec_, packed.data, buffer, count);
+  }
+  return buffer;
+}
+
+void TotalsCodec::Store(std::byte* totals, Patch to, Extent extent) const {
+  TotalsBuffer buffer;
+  if (output_codec_.narrow != nullptr) {
+    std::byte* halves = IsPacked(to, extent, output_size_) ? to.data : buffer.data;
+    Narrow(output_codec_, std::exchange(totals, halves), halves, extent.rows * extent.cols);
+  }
+  if (totals != to.data) copy_output_(Packed(totals, extent, output_size_), to, extent);
+}
+
+void Accumulator::Add(Patch patch) {
+  const int64_t bytes = extent_.rows * extent_.cols * codec_.total_size();
+  const int64_t needed =
+      codec_.ReadsInPlace(patch, extent_) ? 0 : CeilDiv(bytes, kCacheLine) * kCacheLine;
+  if (room_ == 0 || staged_bytes_ + needed > std::ssize(staged_)) Flush();
+  pending_[count_++] =
+      needed == 0 ? patch.data : codec_.Load(patch, extent_, staged_ + staged_bytes_);
+  staged_bytes_ += needed;
+  --room_;
+}
+
+void Accumulator::FinishInto(Patch output) {
+  std::byte* totals = codec_.Reserve(output, extent_, totals_.data);
+  Finish(totals);
+  if (totals != output.data) codec_.Store(totals, output, extent_);
+}
+
+void Accumulator::Flush() {
+  Finish(totals_.data);
+  pending_[0] = totals_.data;
+  count_ = 1;
+  room_ = kStreams;
+  staged_bytes_ = 0;
+}
+
+}  // namespace pten::cpu

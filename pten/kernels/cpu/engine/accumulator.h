@@ -1,0 +1,100 @@
+// Between tensors and the loops of a reduction. Strided patches are packed, and other dtypes
+// converted, through buffers in the L1 cache. So an operator costs two loops per type and target.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "pten/kernels/cpu/engine/cast.h"
+#include "pten/kernels/cpu/engine/copy.h"
+#include "pten/kernels/cpu/engine/fold_loops.h"
+#include "pten/kernels/cpu/engine/halves.h"
+
+namespace pten::cpu {
+
+inline constexpr int64_t kTotalsBytes = 8 << 10;
+
+struct alignas(kCacheLine) TotalsBuffer {
+  std::byte data[kTotalsBytes];
+};
+
+// Converts the input's elements to totals, and totals to the output's elements. A total has the
+// compute type of the output.
+class TotalsCodec {
+ public:
+  TotalsCodec(SimdTarget target, DataType input, DataType output);
+
+  int64_t input_size() const { return input_size_; }
+  int64_t total_size() const { return total_size_; }
+
+  // The most elements that a patch may have.
+  int64_t capacity() const {
+    return kTotalsBytes / std::max({input_size_, total_size_, int64_t{sizeof(float)}});
+  }
+
+  // Whether an input with this stride can be folded where it lies.
+  bool ReadsInPlace(int64_t stride) const { return !converts_ && stride == input_size_; }
+  bool ReadsInPlace(Patch from, Extent extent) const {
+    return !converts_ && IsPacked(from, extent, input_size_);
+  }
+
+  // The patch as a packed array of totals: where it lies, or else in `buffer`.
+  const std::byte* Load(Patch from, Extent extent, std::byte* buffer) const;
+
+  // Where to put the totals that Store will get: in the output, or else in `buffer`.
+  std::byte* Reserve(Patch to, Extent extent, std::byte* buffer) const {
+    return output_codec_.narrow == nullptr && IsPacked(to, extent, output_size_) ? to.data : buffer;
+  }
+  void Store(std::byte* totals, Patch to, Extent extent) const;
+
+ private:
+  static bool IsPacked(Patch patch, Extent extent, int64_t size) {
+    return (extent.cols == 1 || patch.col_stride == size) &&
+           (extent.rows == 1 || patch.row_stride == extent.cols * size);
+  }
+
+  int64_t input_size_;
+  int64_t output_size_;
+  PatchCopier copy_input_;
+  PatchCopier copy_output_;
+  HalfCodec input_codec_;
+  HalfCodec output_codec_;
+  CastLoop cast_;
+  int64_t total_size_;
+  bool converts_;
+};
+
+// Folds any number of patches of one extent, element by element and from left to right. It reads
+// several at once, which keeps the totals in registers and gives the prefetcher more streams.
+class Accumulator {
+ public:
+  Accumulator(const FoldLoops& loops, const TotalsCodec& codec, Extent extent)
+      : loops_(loops), codec_(codec), extent_(extent) {}
+
+  void Add(Patch patch);
+
+  // `totals` may be the very memory of a patch: it is written only after all have been read.
+  void Finish(std::byte* totals) const {
+    loops_.arrays(pending_.data(), count_, extent_.rows * extent_.cols, totals);
+  }
+  void FinishInto(Patch output);
+
+ private:
+  static constexpr int kStreams = 8;
+
+  void Flush();
+
+  const FoldLoops& loops_;
+  const TotalsCodec& codec_;
+  Extent extent_;
+  std::array<const std::byte*, 1 + kStreams> pending_;  // After a flush, the first is `totals_`.
+  int count_ = 0;
+  int room_ = kStreams;
+  int64_t staged_bytes_ = 0;
+  TotalsBuffer totals_;
+  alignas(kCacheLine) std::byte staged_[2 * kTotalsBytes];
+};
+
+}  // namespace pten::cpu

@@ -1,0 +1,60 @@
+#include <optional>
+#include <type_traits>
+#include <vector>
+
+#include "pten/core/kernel_registry.h"
+#include "pten/infermeta/reduce.h"
+#include "pten/kernels/cpu/engine/fold.h"
+#include "pten/kernels/cpu/engine/fold_tensors.h"
+#include "pten/kernels/cpu/engine/reduce.h"
+#include "pten/kernels/funcs/reduce.h"
+
+namespace pten::cpu {
+namespace {
+
+using Inputs = std::vector<const DenseTensor*>;
+
+FoldLoops SumLoopsFor(const CPUContext& ctx, DataType dtype) {
+  return VisitDataType(dtype, [&]<class T>(TypeTag<T>) {
+    // A sum that wraps has the same bits signed or not, so those two share their loops.
+    if constexpr (std::is_integral_v<T> && std::is_signed_v<T>) {
+      return FoldLoopsFor<funcs::Sum, std::make_unsigned_t<T>>(ctx);
+    } else {
+      return FoldLoopsFor<funcs::Sum, T>(ctx);
+    }
+  });
+}
+
+}  // namespace
+
+template <class Context>
+void SumKernel(const Context& ctx, const DenseTensor& x, const IntArray& axis,
+               std::optional<DataType> /*dtype*/, bool /*keepdim*/, DenseTensor* out) {
+  ctx.Alloc(out);
+  Reduce(ctx, SumLoopsFor(ctx, out->dtype()), x, ReducedAxes(axis, x.dims().size()), *out);
+}
+
+template <class Context>
+void AddNKernel(const Context& ctx, const Inputs& inputs, DenseTensor* out) {
+  ctx.Alloc(out);
+  FoldTensors(ctx, SumLoopsFor(ctx, out->dtype()), inputs, *out);
+}
+
+template <class Context>
+void AddNRowsKernel(const Context& ctx, const Inputs& inputs, const DenseTensor& entries,
+                    const IntArray& is_sparse, const IntArray& /*shape*/, DenseTensor* out) {
+  ctx.Alloc(out);
+  FoldSelectedRows(ctx, SumLoopsFor(ctx, out->dtype()), inputs, entries, is_sparse, *out);
+}
+
+}  // namespace pten::cpu
+
+PT_REGISTER_KERNEL_FOR_ALL_DTYPES(sum, CPU, ALL_LAYOUT, pten::cpu::SumKernel) {
+  kernel->InputAt(0).AcceptStrides();
+}
+
+PT_REGISTER_KERNEL_FOR_ALL_DTYPES(add_n, CPU, ALL_LAYOUT, pten::cpu::AddNKernel) {
+  kernel->InputAt(0).AcceptStrides();
+}
+
+PT_REGISTER_KERNEL_FOR_ALL_DTYPES(add_n_rows, CPU, ALL_LAYOUT, pten::cpu::AddNRowsKernel) {}

@@ -1,0 +1,244 @@
+#include <algorithm>
+#include <optional>
+#include <random>
+
+#include "pten/tests/support/harness.h"
+
+namespace pten::test {
+namespace {
+
+using enum DataType;
+using enum Form;
+
+struct Case {
+  DDim shape;
+  IntArray axis;
+  bool keepdim = false;
+};
+
+// In long double.
+Array Reference(const Array& x, const Case& c, DataType dtype) {
+  const int rank = x.shape.size();
+  DDim collapsed = x.shape;
+  DDim shape;
+  for (int a = 0; a < rank; ++a) {
+    const auto is_this = [&](int64_t axis) { return axis == a || axis == a - rank; };
+    const bool is_reduced = c.axis.empty() || std::ranges::any_of(c.axis, is_this);
+    if (is_reduced) collapsed[a] = 1;
+    if (!is_reduced || c.keepdim) shape.push_back(collapsed[a]);
+  }
+  Array out(dtype, shape);
+  std::vector<Number> totals(static_cast<size_t>(out.size()));
+  for (int64_t i = 0; i < x.size(); ++i) {
+    DDim index = Unravel(i, x.shape);
+    for (int a = 0; a < rank; ++a) index[a] %= collapsed[a];
+    totals[static_cast<size_t>(Ravel(index, collapsed))] += x.get(i);
+  }
+  for (int64_t i = 0; i < out.size(); ++i) out.set(i, totals[static_cast<size_t>(i)]);
+  return out;
+}
+
+// Their sums are exact in any order, so one term too few or too many shows.
+Array SmallIntegers(DataType dtype, const DDim& shape) {
+  Array x(dtype, shape);
+  std::minstd_rand random;
+  const auto next = [&] { return static_cast<Real>(random() % 15) - (IsInteger(dtype) ? 0 : 7); };
+  for (int64_t i = 0; i < x.size(); ++i) x.set(i, Number{next(), next()});
+  return x;
+}
+
+void Check(const Case& c, const Array& x, const std::vector<Form>& forms = AllForms(),
+           Match match = Match::kAnyNaN, std::optional<DataType> dtype = std::nullopt) {
+  const DataType result = dtype.value_or(x.dtype == BOOL || x.dtype == INT32 ? INT64 : x.dtype);
+  const OpUnderTest op = {
+      .call = [&](const Tensors& in,
+                  Tensor* out) { return sum(in[0], c.axis, dtype, c.keepdim, out); },
+      .reference = [&](const Arrays& in) { return Reference(AsType(in[0], result), c, result); },
+      .match = match};
+  EXPECT_TRUE(MatchesReference(op, {x}, forms)) << "over axes " << c.axis << " to " << result;
+}
+
+TEST(Sum, ReducesEverySetOfAxes) {
+  for (const DDim& shape : {DDim{3, 4, 5, 2}, DDim{2, 35, 1, 9}}) {
+    for (int set = 0; set < 16; ++set) {
+      Case c = {shape, {}, set % 3 == 0};
+      for (int a = 3; a >= 0; --a) {
+        if ((set >> a & 1) != 0) c.axis.push_back(set % 2 == 0 ? a : a - 4);
+      }
+      Check(c, SmallIntegers(FLOAT32, shape));
+    }
+  }
+  const Case alternating = {{2, 3, 2, 2, 3, 2, 2, 3, 2}, {0, 2, 4, 6, 8}};
+  Check(alternating, SmallIntegers(FLOAT32, alternating.shape));
+}
+
+TEST(Sum, TakesEveryDtypeInEachDirection) {
+  const Case cases[] = {
+      {{3, 301}, {1}}, {{41, 70}, {0}}, {{70, 3}, {0}}, {{70, 3}, {1}}, {{20, 3, 3}, {1}}};
+  for (const DataType dtype : kAllDtypes) {
+    for (const Case& c : cases) {
+      const bool is_exact = dtype == BOOL || (IsInteger(dtype) && SizeOf(dtype) < 8);
+      Check(c, is_exact ? RandomValues(dtype, c.shape) : SmallIntegers(dtype, c.shape),
+            {kContiguous, kMirrored, kBroadcastInner});
+    }
+  }
+}
+
+TEST(Sum, TakesRowsAndColumnsOfAnyLength) {
+  for (const int64_t length : {1, 2, 3, 4, 5, 7, 8, 9, 16, 31, 32, 33, 63, 64, 65, 513, 2049}) {
+    for (const int axis : {0, 1}) {
+      const Case c = {{length > 100 ? 3 : 37, length}, {axis}};
+      Check(c, SmallIntegers(FLOAT32, c.shape), {kContiguous, kCropped, kColumnMajor});
+    }
+  }
+}
+
+const Case kLargeCases[] = {
+    {{200'003}, {}},        {{3, 50'001}, {1}},     {{50'001, 3}, {0}},
+    {{50'001, 3}, {1}},     {{301, 517}, {0}},      {{35, 4100}, {0}},
+    {{67, 45, 49}, {0, 2}}, {{9001, 3, 4}, {0, 2}}, {{3, 3001, 2, 2, 3}, {2, 4}}};
+
+TEST(Sum, CountsEachTermOnceInLargeTensors) {
+  for (const Case& c : kLargeCases) Check(c, SmallIntegers(FLOAT32, c.shape), {kContiguous});
+  for (const Case& c : {Case{{2, 40'001}, {1}}, Case{{30'001, 3}, {0}}}) {
+    Check(c, SmallIntegers(BFLOAT16, c.shape), {kContiguous, kStepped});
+    Check(c, RandomValues(BOOL, c.shape), {kCropped});
+  }
+}
+
+TEST(Sum, RoundsAlikeForEveryThreadCount) {
+  for (const Case& c : kLargeCases) {
+    Array x(FLOAT32, c.shape);
+    std::mt19937 random;
+    std::normal_distribution<double> normal(0.05);
+    for (int64_t i = 0; i < x.size(); ++i) x.set(i, normal(random));
+    Check(c, x, {kContiguous}, Match::kClose);
+  }
+}
+
+// A float32 running sum is 1% off here.
+TEST(Sum, HasNoMoreErrorOnALongAxis) {
+  const auto expect_near = [](const Tensor& sums, double expected, double tolerance) {
+    for (const double value : sums.to_vector<double>()) EXPECT_NEAR(value / expected, 1, tolerance);
+  };
+  constexpr int64_t kLength = 1 << 20;
+  for (const DataType dtype : {FLOAT32, FLOAT64}) {
+    const double expected = dtype == FLOAT32 ? 104857.6015625 : 0.1 * kLength;
+    const double tolerance = dtype == FLOAT32 ? 1e-6 : 1e-14;
+    const Tensor tall = full({kLength, 3}, 0.1, dtype);
+    expect_near(sum(tall, 0), expected, tolerance);
+    expect_near(sum(transpose(tall, {1, 0}), 1), expected, tolerance);
+    expect_near(sum(contiguous(transpose(tall, {1, 0})), 1), expected, tolerance);
+    expect_near(sum(tall), 3 * expected, tolerance);
+    expect_near(sum(reshape(tall, {-1, 96}), 0), expected / 32, tolerance);
+    expect_near(sum(reshape(tall, {-1, 3, 32}), {0, 2}), expected, tolerance);
+  }
+}
+
+TEST(Sum, AddsHalvesInFloat32) {
+  EXPECT_TRUE(Holds(sum(full({5000, 2}, 1, FLOAT16), 0), {2}, {5000, 5000}));
+  EXPECT_TRUE(Holds(sum(full({4096}, 1, BFLOAT16)), {}, {4096}));
+  EXPECT_TRUE(Holds(sum(TensorOf(FromValues(FLOAT16, {60000, 60000, -60000}))), {}, {60000}));
+}
+
+TEST(Sum, CastsEachTermFirst) {
+  const Case c = {{3, 37}, {1}};
+  for (const DataType from : kAllDtypes) {
+    for (const DataType to : kAllDtypes) {
+      Check(c, AsType(SmallIntegers(UINT8, c.shape), from), {kStepped}, Match::kAnyNaN, to);
+    }
+  }
+  const Tensor x = to_tensor({0.75F, 0.75F, -1.5F});
+  EXPECT_TRUE(Holds(sum(x, {}, INT32), {}, {-1}));
+  EXPECT_TRUE(Holds(sum(x, {}, BOOL), {}, {1}));
+  EXPECT_TRUE(Holds(sum(to_tensor({2049.F, -2048.F}), {}, FLOAT16), {}, {0}));
+  EXPECT_TRUE(Holds(sum(to_tensor({0x1p24F, 1.F}), {}, FLOAT64), {}, {0x1p24 + 1}));
+  EXPECT_EQ(sum(x, {}, UNDEFINED).dtype(), FLOAT32);
+}
+
+TEST(Sum, WidensOnlyBoolAndInt32) {
+  EXPECT_TRUE(Holds(sum(full({3}, 1 << 30, INT32)), Reshape(FromValues(INT64, {3LL << 30}), {})));
+  EXPECT_TRUE(Holds(sum(full({3}, 1 << 30, INT32), {}, INT32), {}, {-(1 << 30)}));
+  EXPECT_TRUE(Holds(sum(full({300}, 100, UINT8)), Reshape(FromValues(UINT8, {48}), {})));
+  EXPECT_EQ(sum(to_tensor<int64_t>({INT64_MAX, 1})).item<int64_t>(), INT64_MIN);
+}
+
+TEST(Sum, PassesOnInfinityAndNaN) {
+  const Array x = Reshape(
+      FromValues(FLOAT32, {kInfinity, 1, kInfinity, -kInfinity, kNaN, 1, -0.0, -0.0}), {4, 2});
+  EXPECT_TRUE(Holds(sum(TensorOf(x), 1), {4}, {kInfinity, kNaN, kNaN, 0.0}));
+}
+
+TEST(Sum, GivesZerosOfTheRightDtypeForNoTerms) {
+  for (const Case& c : {Case{{0, 3}, {0}}, Case{{0, 3}, {1}}, Case{{2, 0}, {}, true}}) {
+    for (const DataType dtype : {INT32, FLOAT16, FLOAT64, COMPLEX64}) {
+      Check(c, Array(FLOAT32, c.shape), {kContiguous, kStepped}, Match::kBits, dtype);
+    }
+  }
+  EXPECT_TRUE(Holds(sum(empty({0, 3}), 0), {3}, {0, 0, 0}));
+}
+
+TEST(Sum, LeavesANumberAsItIs) {
+  for (const IntArray& axis : {IntArray(), IntArray(0), IntArray(-1)}) {
+    EXPECT_TRUE(Holds(sum(full({}, 2.5), axis), {}, {2.5}));
+    EXPECT_TRUE(Holds(sum(full({}, 2.5), axis, std::nullopt, true), {}, {2.5}));
+  }
+}
+
+TEST(Sum, DoesNotWalkBroadcastAxes) {
+  const int64_t row[] = {6, 7, 8};
+  const auto repeated = [&](int64_t count) {
+    return from_blob(row, {count, 3}, INT64, {.strides = {0, 1}});
+  };
+  EXPECT_TRUE(Holds(sum(repeated(5), 0), {3}, {30, 35, 40}));
+  constexpr int64_t kHuge = 1'000'000'000'000'003;
+  EXPECT_EQ(sum(repeated(kHuge)).item<int64_t>(), 21 * kHuge);
+  EXPECT_ERROR(kResourceExhausted, "sum: ", sum(repeated(kHuge), 1));
+}
+
+TEST(Sum, TakesAxesFromTensors) {
+  for (const IntArray& axis : SpellingsOf({2, -3})) {
+    EXPECT_TRUE(Holds(sum(TensorOf(Arange(FLOAT32, {2, 2, 2})), axis), {2}, {10, 18}));
+  }
+}
+
+TEST(Sum, RefusesBadArguments) {
+  const Tensor x = full({2, 3}, 1);
+  EXPECT_ERROR(kOutOfRange, "sum: axis 2 is out of range for a tensor of rank 2", sum(x, 2));
+  EXPECT_ERROR(kOutOfRange, "sum: axis -3 is out of range", sum(x, {0, -3}));
+  EXPECT_ERROR(kOutOfRange, "sum: axis 4294967296 is out of range", sum(x, int64_t{1} << 32));
+  EXPECT_ERROR(kOutOfRange, "axis 1 is out of range for a tensor of rank 0", sum(full({}, 1), 1));
+  EXPECT_ERROR(kInvalidArgument, "sum: axis [1, -1] names axis 1 twice", sum(x, {1, -1}));
+  EXPECT_ERROR(kInvalidArgument, "dtype", sum(x, {}, static_cast<DataType>(99)));
+  EXPECT_ERROR(kResourceExhausted, "sum: ", sum(empty({0, int64_t{1} << 60}), 0));
+}
+
+TEST(Sum, InfersShapesWithUnknownSizesAndAxes) {
+  const auto infer = [](const IntArray& axis, bool keepdim) {
+    const Attributes attributes = {{"dim", axis}, {"keep_dim", keepdim}};
+    return infer_op("reduce_sum", {{"X", MetaTensor(INT32, {-1, 1, 5})}}, attributes)["Out"];
+  };
+  EXPECT_EQ(infer({2}, false).DebugString(), "int64[-1, 1]");
+  EXPECT_EQ(infer({0}, true).dims(), DDim({1, 1, 5}));
+  EXPECT_EQ(infer(WithUnknown<int64_t>({0}, 0), false).dims(), DDim({-1, -1}));
+  EXPECT_EQ(infer(WithUnknown<int64_t>({0, 0}, 1), false).dims(), DDim({-1}));
+  EXPECT_EQ(infer(WithUnknown<int64_t>({0, 0}, 1), true).dims(), DDim({1, 1, -1}));
+  EXPECT_EQ(infer(WithUnknown<int64_t>({0, 0, 1}, 1), true).dims(), DDim({1, 1, 1}));
+  EXPECT_ERROR(kInvalidArgument, "names more axes",
+               infer(WithUnknown<int64_t>({0, 0, 1, 2}, 0), false));
+}
+
+TEST(Sum, IsReduceSumInPaddlesPrograms) {
+  const auto run = [](const Attributes& attributes) {
+    return run_op("reduce_sum", {{"X", TensorOf(Arange(FLOAT32, {2, 3}))}}, attributes)["Out"];
+  };
+  EXPECT_TRUE(Holds(run({}), {3}, {3, 5, 7}));
+  EXPECT_TRUE(Holds(run({{"dim", {-1}}, {"keep_dim", true}}), {2, 1}, {3, 12}));
+  EXPECT_TRUE(Holds(run({{"dim", {1}}, {"reduce_all", true}}), {}, {15}));
+  EXPECT_TRUE(Holds(run({{"dim", IntArray()}}), {}, {15}));
+  EXPECT_EQ(run({{"in_dtype", -1}, {"out_dtype", -1}}).dtype(), FLOAT32);
+  EXPECT_EQ(run({{"in_dtype", 5}, {"out_dtype", 6}}).dtype(), FLOAT64);
+}
+
+}  // namespace
+}  // namespace pten::test
