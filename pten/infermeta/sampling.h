@@ -1,1 +1,27 @@
+// Operators that read a tensor at fractional positions.
 #pragma once
+
+#include "pten/core/meta_tensor.h"
+#include "pten/core/operator.h"
+#include "pten/infermeta/sampling_options.h"
+
+namespace pten {
+
+PT_API void GridSampleInferMeta(const MetaTensor& x, const MetaTensor& grid, GridMode mode,
+                                GridPadding padding_mode, bool align_corners,
+                                DataLayout data_format, MetaTensor* out);
+
+namespace ops {
+
+struct grid_sample : Operator {
+  static constexpr auto InferMeta = GridSampleInferMeta;
+  static constexpr Arg kArguments[] = {{"x"},
+                                       {"grid"},
+                                       {"mode", "bilinear"},
+                                       {"padding_mode", "zeros"},
+                                       {"align_corners", true},
+                                       {"data_format", "ALL_LAYOUT"}};
+};
+
+}  // namespace ops
+}  // namespace pten

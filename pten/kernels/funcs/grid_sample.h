@@ -1,0 +1,169 @@
+// From a point of a grid to the pixels that it blends. T is float or double.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <limits>
+
+#include "pten/core/macros.h"
+#include "pten/infermeta/sampling_options.h"
+
+namespace pten::funcs {
+
+// How many pixels a point blends along one axis.
+PT_HOST_DEVICE constexpr int TapCount(GridMode mode) {
+  return mode == GridMode::kNearest ? 1 : mode == GridMode::kBilinear ? 2 : 4;
+}
+
+// The pixels that a point reads along one axis. Those outside the image are left out, and not
+// given a weight of 0, which an infinite pixel would turn into NaN. A default one reads pixel 0.
+template <class T>
+struct GridTaps {
+  int count = 1;
+  int64_t offset[4] = {};
+  T weight[4] = {1};
+};
+
+template <class T>
+struct GridAxis {
+  static constexpr T kCubicA = -0.75;
+
+  // A coordinate counts as at most this, where adding 1 changes nothing. That keeps positions
+  // finite, and makes all far coordinates a whole number of reflections.
+  static constexpr T kFarthest = 4 / std::numeric_limits<T>::epsilon();
+
+  // A position whose taps all lie before the image.
+  static constexpr T kOutside = -3;
+
+  GridAxis() = default;
+  GridAxis(int64_t axis_size, int64_t axis_stride, GridMode grid_mode, GridPadding padding_mode,
+           bool align_corners)
+      : size(axis_size),
+        stride(axis_size > 1 ? axis_stride : 0),
+        mode(grid_mode),
+        padding(padding_mode),
+        scale(static_cast<T>(align_corners ? size - 1 : size) / 2),
+        shift(align_corners ? T{0} : T{0.5}),
+        period(std::max(4 * scale, T{1})) {
+    // Cubic taps are padded one by one, so their position may stay outside.
+    T margin = 0;
+    if (mode == GridMode::kBicubic) margin = padding == GridPadding::kBorder ? 2 : shift;
+    if (padding == GridPadding::kZeros) margin = -kOutside;
+    lowest = -margin;
+    highest = std::min(static_cast<T>(size - 1) + margin, T{0x1p62});
+  }
+
+  // In pixels, with the padding applied, in Paddle's order of operations.
+  PT_HOST_DEVICE T PositionOf(T coordinate) const {
+    T position = (Clamp(coordinate, -kFarthest, kFarthest) + 1) * scale - shift;
+    if (padding == GridPadding::kReflection) {
+      const T distance = std::fabs(position + shift);
+      const T phase = distance - std::floor(distance / period) * period;
+      position = std::fmin(phase, period - phase) - shift;
+    }
+    return Clamp(position, lowest, highest);
+  }
+
+  PT_HOST_DEVICE GridTaps<T> TapsOf(T coordinate) const {
+    GridTaps<T> taps;
+    taps.count = 0;
+    if (std::isnan(coordinate) || size == 0) return taps;
+    const T position = PositionOf(coordinate);
+    const T whole = mode == GridMode::kNearest ? std::rint(position) : std::floor(position);
+    const T t = position - whole;
+    const T u = 1 - t;
+    auto pixel = static_cast<int64_t>(whole);
+    if (mode == GridMode::kBicubic) {
+      Add(PadIndex(pixel - 1), FarWeight(t, u), &taps);
+      Add(PadIndex(pixel), NearWeight(t), &taps);
+      Add(PadIndex(pixel + 1), NearWeight(u), &taps);
+      Add(PadIndex(pixel + 2), FarWeight(u, t), &taps);
+      return taps;
+    }
+    // On a very long axis, the last position can round up past the last pixel.
+    if (padding != GridPadding::kZeros && pixel >= size) pixel = size - 1;
+    Add(pixel, mode == GridMode::kNearest ? 1 : u, &taps);
+    if (mode == GridMode::kBilinear) Add(pixel + 1, t, &taps);
+    return taps;
+  }
+
+  int64_t size = 1;
+  int64_t stride = 0;  // In elements.
+  GridMode mode = GridMode::kNearest;
+  GridPadding padding = GridPadding::kZeros;
+  T scale = 0;
+  T shift = 0;   // From where coordinate -1 lies to the centre of pixel 0.
+  T period = 1;  // Of the reflections.
+  T lowest = 0;
+  T highest = 0;
+
+ private:
+  PT_HOST_DEVICE static T Clamp(T value, T low, T high) {
+    return value < low ? low : value > high ? high : value;
+  }
+
+  // The cubic kernel at the distances t and 1 + t, where u is 1 - t.
+  PT_HOST_DEVICE static T NearWeight(T t) {
+    return ((kCubicA + 2) * t - (kCubicA + 3)) * t * t + 1;
+  }
+  PT_HOST_DEVICE static T FarWeight(T t, T u) { return kCubicA * t * u * u; }
+
+  PT_HOST_DEVICE int64_t PadIndex(int64_t index) const {
+    if (padding == GridPadding::kZeros) return index;
+    const int64_t last = size - 1;
+    if (padding == GridPadding::kBorder || last == 0) {
+      return index < 0 ? 0 : index > last ? last : index;
+    }
+    const int64_t edge = shift > 0 ? 1 : 0;  // A mirror at the outer edge repeats the edge pixel.
+    while (index < 0 || index > last)
+      index = index < 0 ? -index - edge : last - (index - last) + edge;
+    return index;
+  }
+
+  PT_HOST_DEVICE void Add(int64_t index, T weight, GridTaps<T>* taps) const {
+    if (index < 0 || index >= size) return;
+    taps->offset[taps->count] = index * stride;
+    taps->weight[taps->count++] = weight;
+  }
+};
+
+// One point of a grid, ready to read any channel.
+template <class T>
+class GridPoint {
+ public:
+  // There are `rank` axes and coordinates, in the order W, H, D.
+  PT_HOST_DEVICE GridPoint(const GridAxis<T>* axes, int rank, const T* coordinates) {
+    for (int axis = 0; axis < rank; ++axis) taps_[axis] = axes[axis].TapsOf(coordinates[axis]);
+  }
+
+  // Calls `visit(offset, weight)` for each pixel that the point blends.
+  template <class Visitor>
+  PT_HOST_DEVICE void ForEachTap(const Visitor& visit) const {
+    const auto& [x, y, z] = taps_;
+    for (int k = 0; k < z.count; ++k) {
+      for (int j = 0; j < y.count; ++j) {
+        for (int i = 0; i < x.count; ++i) {
+          visit(z.offset[k] + y.offset[j] + x.offset[i], z.weight[k] * y.weight[j] * x.weight[i]);
+        }
+      }
+    }
+  }
+
+  template <class Element>
+  PT_HOST_DEVICE T Sample(const Element* plane) const {
+    T sum = 0;
+    bool is_first = true;  // Adding the first to 0 would lose the sign of a zero.
+    ForEachTap([&](int64_t offset, T weight) {
+      const T term = weight * static_cast<T>(plane[offset]);
+      sum = is_first ? term : sum + term;
+      is_first = false;
+    });
+    return sum;
+  }
+
+ private:
+  GridTaps<T> taps_[3];
+};
+
+}  // namespace pten::funcs
