@@ -58,6 +58,24 @@ HWY_INLINE void MoveRun(const std::byte* from, std::byte* to, int64_t bytes) {
   Move<kPiece>(from + bytes - kPiece, to + bytes - kPiece);
 }
 
+#if HWY_TARGET != HWY_SCALAR
+// Transposes the square that each 16 bytes of `lines` make, by riffling the top half with the
+// bottom log2(side) times.
+template <class D>
+HWY_INLINE void TransposeBlocks(D d, hn::Vec<D>* lines) {
+  constexpr int64_t kSide = 16 / sizeof(hn::TFromD<D>);
+#pragma GCC unroll 4
+  for (int64_t round = 1; round < kSide; round *= 2) {
+    hn::Vec<D> riffled[kSide];
+    for (int64_t i = 0; i < kSide / 2; ++i) {
+      riffled[2 * i] = hn::InterleaveLower(d, lines[i], lines[i + kSide / 2]);
+      riffled[2 * i + 1] = hn::InterleaveUpper(d, lines[i], lines[i + kSide / 2]);
+    }
+    for (int64_t i = 0; i < kSide; ++i) lines[i] = riffled[i];
+  }
+}
+#endif
+
 }  // namespace pten::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

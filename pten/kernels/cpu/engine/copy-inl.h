@@ -117,16 +117,7 @@ HWY_INLINE void TransposeSquare([[maybe_unused]] Patch from, [[maybe_unused]] Pa
   const hn::Full128<T> d;
   hn::Vec<decltype(d)> lines[kSide];
   for (int64_t i = 0; i < kSide; ++i) lines[i] = hn::LoadU(d, As<T>(from.at(0, i)));
-    // Riffling the top half with the bottom, log2(side) times, transposes a square.
-#pragma GCC unroll 4
-  for (int64_t round = 1; round < kSide; round *= 2) {
-    hn::Vec<decltype(d)> riffled[kSide];
-    for (int64_t i = 0; i < kSide / 2; ++i) {
-      riffled[2 * i] = hn::InterleaveLower(d, lines[i], lines[i + kSide / 2]);
-      riffled[2 * i + 1] = hn::InterleaveUpper(d, lines[i], lines[i + kSide / 2]);
-    }
-    for (int64_t i = 0; i < kSide; ++i) lines[i] = riffled[i];
-  }
+  TransposeBlocks(d, lines);
   for (int64_t i = 0; i < kSide; ++i) hn::StoreU(lines[i], d, As<T>(to.at(i)));
 #endif
 }

@@ -21,9 +21,6 @@ constexpr int64_t kMaxStripUnits = 8192;
 constexpr int64_t kMaxStripBytes = 1 << 20;
 constexpr int64_t kMaxTabledRows = 1 << 16;
 
-// About the size of a large L3 cache.
-constexpr int64_t kStreamingBytes = 24 << 20;
-
 // One axis of the output, and where its indices lead in the input.
 struct Axis {
   int64_t size = 1;
@@ -105,12 +102,6 @@ class RowCursor {
   const std::byte* input_;
   int64_t h_, d_, c_, n_;
 };
-
-std::span<const std::byte> BytesOf(const DenseTensor& tensor) {
-  const ByteRange range = SpanOf(tensor.meta());
-  const auto* memory = static_cast<const std::byte*>(tensor.Holder()->ptr());
-  return {memory + range.begin, memory + range.end};
-}
 
 class Resizer {
  public:

@@ -145,11 +145,12 @@ bool StoresWholeLines(const GatherPlan& plan) {
 
 }  // namespace
 
-RowGather::RowGather(SimdTarget target, std::vector<int64_t> offsets, int64_t unit,
-                     bool may_stream) {
+RowGather::RowGather(SimdTarget target, std::vector<int64_t> offsets, int64_t unit, bool may_stream,
+                     int64_t rows) {
+  constexpr int64_t kFewRows = 16;
   plan_.offsets = std::move(offsets);
   plan_.unit = unit;
-  PlanSteps(target, &plan_);
+  if (rows > kFewRows) PlanSteps(target, &plan_);
   streams_ = may_stream && StoresWholeLines(plan_);
   loop_ = streams_ ? PT_FOR_TARGET(target, LoopFor<true>)(plan_)
                    : PT_FOR_TARGET(target, LoopFor<false>)(plan_);

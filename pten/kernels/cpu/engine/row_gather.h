@@ -15,6 +15,16 @@
 
 namespace pten::cpu {
 
+// About the size of a large L3 cache. A smaller output is not worth streaming.
+inline constexpr int64_t kStreamingBytes = 24 << 20;
+
+// From the lowest element of `tensor` to the highest.
+inline std::span<const std::byte> BytesOf(const DenseTensor& tensor) {
+  const ByteRange range = SpanOf(tensor.meta());
+  const auto* memory = static_cast<const std::byte*>(tensor.Holder()->ptr());
+  return {memory + range.begin, memory + range.end};
+}
+
 // What a target's shuffle can do. A lane is the least that it moves.
 struct Shuffle {
   int64_t lane_bytes = 0;
@@ -57,7 +67,10 @@ class RowGather {
   //
   // `may_stream` allows stores that bypass the cache, which spare the read of each line that an
   // ordinary store makes first. It promises that each output begins on a cache line.
-  RowGather(SimdTarget target, std::vector<int64_t> offsets, int64_t unit, bool may_stream);
+  //
+  // `rows` is how many will be gathered in all. A few do not repay the planning of shuffles.
+  RowGather(SimdTarget target, std::vector<int64_t> offsets, int64_t unit, bool may_stream,
+            int64_t rows = INT64_MAX);
 
   int64_t row_bytes() const { return plan_.row_bytes(); }
 
