@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+
+#include "pten/backends/cpu/cpu_context.h"
+#include "pten/core/dense_tensor.h"
+#include "pten/kernels/funcs/indices.h"
+
+namespace pten::cpu {
+
+// The int32 or int64 elements of a contiguous tensor, which are known to lie on an axis. The code
+// that uses them then needs neither checks nor a copy for each index type.
+class Indices {
+ public:
+  // Throws OutOfRange for the first that is not an index of axis `axis` in `shape`.
+  Indices(const CPUContext& ctx, const DenseTensor& index, const DDim& shape, int axis);
+
+  int64_t count() const { return count_; }
+  int64_t axis_size() const { return axis_size_; }
+
+  // In [0, axis_size).
+  int64_t operator[](int64_t position) const {
+    return funcs::WrapIndex(AsGiven(position), axis_size_);
+  }
+
+  // Writes `stride` times each of the indices [begin, end).
+  template <class Offset>
+  void ToOffsets(int64_t begin, int64_t end, int64_t stride, Offset* offsets) const {
+    const Indices copy = *this;  // A store to `offsets` cannot change it.
+    for (int64_t i = begin; i < end; ++i) *offsets++ = static_cast<Offset>(copy[i] * stride);
+  }
+
+ private:
+  int64_t AsGiven(int64_t position) const {
+    return is_wide_ ? static_cast<const int64_t*>(data_)[position]
+                    : static_cast<const int32_t*>(data_)[position];
+  }
+
+  const void* data_;
+  bool is_wide_;
+  int64_t count_;
+  int64_t axis_size_;
+};
+
+}  // namespace pten::cpu
