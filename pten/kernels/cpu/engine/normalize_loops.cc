@@ -1,0 +1,44 @@
+#include "pten/kernels/cpu/engine/normalize_loops.h"
+
+#define HWY_TARGET_INCLUDE "pten/kernels/cpu/engine/normalize_loops-inl.h"
+#include "pten/backends/cpu/simd.h"
+#include HWY_TARGET_INCLUDE
+
+namespace pten::cpu {
+namespace {
+
+template <class T>
+funcs::Deviations SumInDoubles(Patch x, Extent extent, ComputeType<T> pivot) {
+  funcs::Deviations total;
+  for (int64_t row = 0; row < extent.rows; ++row) {
+    const T* elements = reinterpret_cast<const T*>(x.at(row));
+    for (int64_t col = 0; col < extent.cols; ++col) {
+      const double deviation = double{static_cast<ComputeType<T>>(elements[col])} - pivot;
+      total += {deviation, deviation * deviation};
+    }
+  }
+  return total;
+}
+
+template <class T>
+NormalizeLoops<ComputeType<T>> LoopsOf(SimdTarget target) {
+  return {PT_FOR_TARGET(target, Normalize<T>::SumRun),
+          PT_FOR_TARGET(target, Normalize<T>::SumColumns),
+          PT_FOR_TARGET(target, Normalize<T>::MapRows),
+          PT_FOR_TARGET(target, Normalize<T>::MapColumns), SumInDoubles<T>};
+}
+
+}  // namespace
+
+template <>
+NormalizeLoops<float> NormalizeLoopsFor(SimdTarget target, DataType dtype) {
+  if (dtype == DataType::FLOAT16) return LoopsOf<float16>(target);
+  return dtype == DataType::BFLOAT16 ? LoopsOf<bfloat16>(target) : LoopsOf<float>(target);
+}
+
+template <>
+NormalizeLoops<double> NormalizeLoopsFor(SimdTarget target, DataType /*dtype*/) {
+  return LoopsOf<double>(target);
+}
+
+}  // namespace pten::cpu

@@ -1,0 +1,72 @@
+// The two passes of a normalisation: summing deviations, and applying an affine map. Each comes for
+// a run of elements that share their parameters, and for rows whose columns each have their own.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "pten/backends/cpu/simd_target.h"
+#include "pten/core/data_type.h"
+#include "pten/kernels/cpu/engine/tiles.h"
+#include "pten/kernels/funcs/moments.h"
+
+namespace pten::cpu {
+
+// A weight and a bias for each channel. Null stands for ones and for zeros.
+template <class F>
+struct ChannelParameters {
+  const F* weight = nullptr;
+  const F* bias = nullptr;
+
+  ChannelParameters From(int64_t channel) const {
+    return {weight != nullptr ? weight + channel : nullptr,
+            bias != nullptr ? bias + channel : nullptr};
+  }
+
+  funcs::Affine<F> After(const funcs::Affine<F>& map, int64_t channel) const {
+    return map.Then(weight != nullptr ? weight[channel] : 1, bias != nullptr ? bias[channel] : 0);
+  }
+};
+
+// An affine map for each column, as arrays.
+template <class F>
+struct ColumnMaps {
+  F* pivot;
+  F* scale;
+  F* shift;
+};
+
+// A chain of additions in `F` has at most this many links, which bounds its rounding error.
+inline constexpr int64_t kMaxChain = 32;
+
+// Rows are taken this many at a time, to share the loads and stores of what belongs to a column.
+inline constexpr int64_t kBandRows = 8;
+
+// `F` is the compute type. `y` may be `x`, and an element's result does not depend on where in a
+// call it lies.
+template <class F>
+struct NormalizeLoops {
+  funcs::Deviations (*sum_run)(const std::byte* x, int64_t count, F pivot);
+
+  // Adds to `sums` and `squares`, a band at a time.
+  void (*sum_columns)(Patch x, Extent extent, const F* pivots, F* sums, F* squares);
+
+  // Rows are channels, and have no gaps between them.
+  void (*map_rows)(const std::byte* x, std::byte* y, Extent extent, funcs::Affine<F> map,
+                   ChannelParameters<F> parameters);
+
+  void (*map_columns)(const std::byte* x, std::byte* y, Extent extent, ColumnMaps<F> maps);
+
+  // Slow, for data whose squares do not fit in `F`.
+  funcs::Deviations (*sum_in_doubles)(Patch x, Extent extent, F pivot);
+};
+
+// `F` must be the compute type of `dtype`.
+template <class F>
+NormalizeLoops<F> NormalizeLoopsFor(SimdTarget target, DataType dtype);
+template <>
+NormalizeLoops<float> NormalizeLoopsFor(SimdTarget target, DataType dtype);
+template <>
+NormalizeLoops<double> NormalizeLoopsFor(SimdTarget target, DataType dtype);
+
+}  // namespace pten::cpu

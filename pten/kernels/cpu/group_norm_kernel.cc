@@ -1,0 +1,94 @@
+#include <algorithm>
+#include <optional>
+
+#include "pten/core/kernel_registry.h"
+#include "pten/infermeta/elementwise.h"
+#include "pten/infermeta/normalization.h"
+#include "pten/kernels/cpu/engine/copy.h"
+#include "pten/kernels/cpu/engine/group_norm.h"
+#include "pten/kernels/lookup.h"
+
+namespace pten::cpu {
+namespace {
+
+// Past this, what NormalizePixels keeps for each channel would outgrow the cache and the input.
+constexpr int64_t kMaxInterleavedChannels = 8192;
+
+// The elements of a weight or bias as `F`, or null. If they must be cast, `storage` holds them.
+template <class F>
+const F* ValuesOf(const CPUContext& ctx, const std::optional<DenseTensor>& parameter,
+                  DenseTensor* storage) {
+  if (!parameter) return nullptr;
+  if (parameter->dtype() == DataTypeOf<F>()) return parameter->data<F>();
+  storage->set_meta({DataTypeOf<F>(), parameter->dims()});
+  KernelFor<ops::cast>(ctx, parameter->dtype())(ctx, *parameter, DataTypeOf<F>(), storage);
+  return storage->data<F>();
+}
+
+// Normalises channels-last `x` in a copy whose memory is channels first.
+template <class F>
+void NormalizeTransposed(const CPUContext& ctx, GroupNorm<F> job, const DenseTensor& x,
+                         const DenseTensor& y) {
+  DDim dims = x.dims();
+  std::rotate(dims.begin() + 1, dims.end() - 1, dims.end());
+  DenseTensor planes(ctx.allocator(), {x.dtype(), dims});
+  DDim strides = planes.strides();
+  std::rotate(strides.begin() + 1, strides.begin() + 2, strides.end());
+  planes.mutable_meta()->set_dims(x.dims(), strides);
+
+  Copy(ctx, x, planes);
+  job.x = job.y = planes.unchecked_data();
+  NormalizePlanes(ctx, job);
+  Copy(ctx, planes, y);
+}
+
+template <class F, class Context>
+void GroupNormKernel(const Context& ctx, const DenseTensor& x, int num_groups, double epsilon,
+                     const std::optional<DenseTensor>& weight,
+                     const std::optional<DenseTensor>& bias, DataLayout /*data_format*/,
+                     DenseTensor* y, DenseTensor* mean, DenseTensor* variance) {
+  ctx.Alloc(y);
+  F* means = ctx.template Alloc<F>(mean);
+  F* variances = ctx.template Alloc<F>(variance);
+  if (x.numel() == 0) {
+    std::fill_n(means, mean->numel(), 0);
+    std::fill_n(variances, variance->numel(), 0);
+    return;
+  }
+
+  const bool channels_last = IsChannelsLast(y->layout());
+  const int64_t channels = x.dims().at(channels_last ? -1 : 1);
+  DenseTensor weights;
+  DenseTensor biases;
+  const GroupNorm<F> job = {
+      .batch = x.dims()[0],
+      .groups = num_groups,
+      .group_channels = channels / num_groups,
+      .pixels = x.numel() / x.dims()[0] / channels,
+      .element_size = static_cast<int64_t>(SizeOf(x.dtype())),
+      .x = x.is_contiguous() ? x.unchecked_data() : y->unchecked_data(),
+      .parameters = {ValuesOf<F>(ctx, weight, &weights), ValuesOf<F>(ctx, bias, &biases)},
+      .epsilon = epsilon,
+      .loops = NormalizeLoopsFor<F>(ctx.simd_target(), x.dtype()),
+      .y = y->unchecked_data(),
+      .mean = means,
+      .variance = variances};
+
+  const bool interleaved = channels_last && job.pixels > 1 && channels > 1;
+  if (interleaved && channels > kMaxInterleavedChannels)
+    return NormalizeTransposed(ctx, job, x, *y);
+  // A view is copied to y, and normalised there.
+  if (!x.is_contiguous()) Copy(ctx, x, *y);
+  interleaved ? NormalizePixels(ctx, job) : NormalizePlanes(ctx, job);
+}
+
+// Kernels that compute in one type are one function.
+template <class T, class Context>
+constexpr auto& GroupNormKernelFor = GroupNormKernel<ComputeType<T>, Context>;
+
+}  // namespace
+}  // namespace pten::cpu
+
+PT_REGISTER_KERNEL(group_norm, CPU, ALL_LAYOUT, pten::cpu::GroupNormKernelFor, pten::FloatTypes) {
+  kernel->InputAt(0).AcceptStrides();
+}
