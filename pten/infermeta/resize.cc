@@ -5,6 +5,7 @@
 
 #include "pten/core/check.h"
 #include "pten/infermeta/resize_axes.h"
+#include "pten/infermeta/rules.h"
 
 namespace pten {
 namespace {
@@ -16,17 +17,11 @@ void CheckEnums(const InterpolateOptions& options) {
     if (value) CheckEnum(name, *value);
   };
   CheckEnum("mode", options.mode);
-  CheckEnum("data_format", options.data_format);
   CheckEnum("convention", options.convention);
   CheckEnum("keep_aspect_ratio_policy", options.keep_aspect_ratio_policy);
   check_if_set("coordinate_transformation_mode", options.coordinate_transformation_mode);
   check_if_set("coordinate_arithmetic", options.coordinate_arithmetic);
   check_if_set("nearest_mode", options.nearest_mode);
-}
-
-void CheckDataFormat(DataLayout format, const MetaTensor& x) {
-  PT_CHECK(format == AtAnyRank(format) || std::ssize(ToString(format)) == x.rank(),
-           kInvalidArgument, "data_format {} does not fit x, which has shape {}", format, x.dims());
 }
 
 // How many axes the mode is for, or 0 for any number.
@@ -74,14 +69,13 @@ void CheckCoordinates(const InterpolateOptions& options, size_t axis_count) {
 
 void InterpolateInferMeta(const MetaTensor& x, const InterpolateOptions& options, MetaTensor* out) {
   CheckEnums(options);
-  CheckDataFormat(options.data_format, x);
   const ResizedAxisList axes = ResizedAxes(x, options);
   CheckMode(x, options, axes.size());
   CheckCoordinates(options, axes.size());
 
   DDim dims = x.dims();
   for (const ResizedAxis& axis : axes) dims[axis.axis] = axis.out;
-  *out = MetaTensor(x.dtype(), dims, ResizedLayout(x, options));
+  *out = MetaTensor(x.dtype(), dims, ResolveDataFormat(options.data_format, x));
 }
 
 }  // namespace pten

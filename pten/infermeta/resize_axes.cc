@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "pten/core/check.h"
+#include "pten/infermeta/rules.h"
 
 namespace pten {
 namespace {
@@ -17,7 +18,7 @@ ResizedAxisList ListAxes(const MetaTensor& x, const InterpolateOptions& options)
   if (options.axes.empty()) {
     PT_CHECK(x.rank() >= 3 && x.rank() <= 5, kInvalidArgument,
              "x must have rank 3, 4 or 5, but has shape {}", x.dims());
-    const int first = IsChannelsLast(ResizedLayout(x, options)) ? 1 : 2;
+    const int first = IsChannelsLast(ResolveDataFormat(options.data_format, x)) ? 1 : 2;
     for (int i = 0; i < x.rank() - 2; ++i) add(first + i);
   }
   PT_CHECK(options.axes.all_known(), kInvalidArgument, "axes {} must be constants", options.axes);

@@ -22,10 +22,6 @@ using ResizedAxisList = absl::InlinedVector<ResizedAxis, 3>;
 // In the order of the entries of `size`. Throws if the sizes or the axes are wrong.
 ResizedAxisList ResizedAxes(const MetaTensor& x, const InterpolateOptions& options);
 
-inline DataLayout ResizedLayout(const MetaTensor& x, const InterpolateOptions& options) {
-  return options.data_format == DataLayout::UNDEFINED ? x.layout() : options.data_format;
-}
-
 // Whether `options` ask for something that the convention's own library cannot do.
 bool UsesLowLevelOptions(const InterpolateOptions& options);
 

@@ -1,11 +1,11 @@
 #include <algorithm>
 
-#include "pten/core/check.h"
 #include "pten/core/kernel_registry.h"
 #include "pten/infermeta/elementwise.h"
 #include "pten/infermeta/resize.h"
 #include "pten/kernels/cpu/engine/copy.h"
 #include "pten/kernels/cpu/engine/resize_nearest.h"
+#include "pten/kernels/cpu/engine/resize_separable.h"
 #include "pten/kernels/cpu/engine/views.h"
 #include "pten/kernels/funcs/resize_plan.h"
 #include "pten/kernels/lookup.h"
@@ -94,7 +94,7 @@ void InterpolateKernel(const Context& ctx, const DenseTensor& x, const Interpola
   if (plan.axes.empty()) {
     Copy(ctx, x, *out);
   } else if (!plan.is_nearest) {
-    PT_THROW(kUnimplemented, "mode {} has no kernel", options.mode);
+    ResizeSeparable(ctx, x, plan.axes, plan.integer_rounding, *out);
   } else if (!NearestInLayout(ctx, x, plan, out->layout(), *out) &&
              !NearestInLayout(ctx, x, plan, DataLayout::NHWC, *out)) {
     NearestAxisByAxis(ctx, x, plan, *out);

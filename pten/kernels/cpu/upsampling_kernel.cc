@@ -2,11 +2,12 @@
 #include <vector>
 
 #include "pten/core/ceil_div.h"
-#include "pten/core/check.h"
 #include "pten/core/kernel_registry.h"
 #include "pten/infermeta/elementwise.h"
 #include "pten/infermeta/resize.h"
 #include "pten/kernels/cpu/engine/resize_nearest.h"
+#include "pten/kernels/cpu/engine/resize_separable.h"
+#include "pten/kernels/cpu/engine/transposed_conv.h"
 #include "pten/kernels/cpu/engine/views.h"
 #include "pten/kernels/lookup.h"
 
@@ -75,6 +76,23 @@ void Sum(const CPUContext& ctx, const Inputs& inputs, const DenseTensor& out) {
   });
 }
 
+// The default weight is separable: it is linear interpolation, with zeros around the input.
+void Bilinear(const CPUContext& ctx, const Inputs& inputs, const DenseTensor& out) {
+  const DenseTensor& x = *inputs[0];
+  const int64_t scale = out.dims()[3] / x.dims()[3];
+  if (inputs.size() == 2) return UpsampleByWeight(ctx, x, *inputs[1], scale, out);
+  const auto along = [&](int axis) {
+    return funcs::AxisPlan{axis,
+                           {.in = x.dims()[axis],
+                            .out = out.dims()[axis],
+                            .coordinates = {.arithmetic = CoordinateArithmetic::kFloat64,
+                                            .half_pixel = true,
+                                            .denominator = static_cast<double>(scale)},
+                            .border = funcs::Border::kZero}};
+  };
+  scale == 1 ? Copy(ctx, x, out) : ResizeSeparable(ctx, x, {along(2), along(3)}, {}, out);
+}
+
 }  // namespace
 
 template <class Context>
@@ -83,9 +101,13 @@ void UpsamplingKernel(const Context& ctx, const Inputs& inputs, const IntArray& 
                       DenseTensor* out) {
   ctx.Alloc(out);
   if (out->numel() == 0) return;
-  PT_CHECK(sample_type == InterpolateMode::kNearest, kUnimplemented, "bilinear has no kernel");
-  const bool sums = multi_input_mode == MultiInputMode::kSum && inputs.size() > 1;
-  sums ? Sum(ctx, inputs, *out) : Concatenate(ctx, inputs, *out);
+  if (sample_type == InterpolateMode::kBilinear) {
+    Bilinear(ctx, inputs, *out);
+  } else if (multi_input_mode == MultiInputMode::kSum && inputs.size() > 1) {
+    Sum(ctx, inputs, *out);
+  } else {
+    Concatenate(ctx, inputs, *out);
+  }
 }
 
 }  // namespace pten::cpu

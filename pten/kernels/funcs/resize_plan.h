@@ -6,6 +6,7 @@
 
 #include "pten/core/meta_tensor.h"
 #include "pten/infermeta/resize_options.h"
+#include "pten/kernels/funcs/blend_result.h"
 #include "pten/kernels/funcs/taps.h"
 
 namespace pten::funcs {
@@ -16,9 +17,6 @@ struct AxisPlan {
 };
 
 using AxisPlans = absl::InlinedVector<AxisPlan, 3>;
-
-// How a blend of integers becomes an integer. Both saturate.
-enum class IntegerRounding : uint8_t { kToNearest, kTowardZero };
 
 struct ResizePlan {
   AxisPlans axes;  // Without those that are copied as they are.

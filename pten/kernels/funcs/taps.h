@@ -72,9 +72,9 @@ struct TapAxis {
     return coordinates(j) >= 0 && coordinates(j) <= static_cast<double>(in - 1);
   }
 
-  // Whether the weights of a window are to be divided by their sum.
-  PT_HOST_DEVICE bool normalizes() const {
-    return border != Border::kZero && filter != Filter::kOverlap;
+  // What the weights of a window are multiplied by, given their sum.
+  PT_HOST_DEVICE double Normalizer(double total) const {
+    return border == Border::kZero || filter == Filter::kOverlap || total == 0 ? 1 : 1 / total;
   }
 
   PT_HOST_DEVICE double Weight(const Window& window, int64_t pixel) const {

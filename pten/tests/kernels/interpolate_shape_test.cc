@@ -7,6 +7,10 @@ namespace pten::test {
 namespace {
 
 using enum DataLayout;
+using enum InterpolateMode;
+using enum AspectRatioPolicy;
+
+constexpr auto kCrop = CoordinateTransform::kTfCropAndResize;
 
 DDim Infer(const DDim& shape, const InterpolateOptions& options) {
   MetaTensor out;
@@ -34,6 +38,14 @@ TEST(InterpolateShape, FollowsSizesAndScales) {
       {{1, 1, 11}, {.scale_factor = {15.0 / 11}}, {1, 1, 14}},
       {{1, 1, 11}, {.scale_factor = {15.0 / 11}, .convention = kExact}, {1, 1, 15}},
       {{1, 1, 49}, {.scale_factor = {1.0 / 49}, .convention = kExact}, {1, 1, 1}},
+      // OpenCV rounds, with ties to even.
+      {{1, 1, 5, 7}, {.scale_factor = {0.5}, .convention = Convention::kOpenCV}, {1, 1, 2, 4}},
+      {{1, 1, 5, 7}, {.scale_factor = {0.5}, .convention = Convention::kTorch}, {1, 1, 2, 3}},
+      {{5}, {.size = {8}, .axes = {0}}, {8}},
+      {{1, 2, 3, 4}, {.size = {8, 7}, .axes = {-1, 1}}, {1, 7, 3, 8}},
+      {{0, 2, 3}, {.scale_factor = {1, 1, 2}, .axes = {0, 1, 2}}, {0, 2, 6}},
+      {{1, 1, 2, 4}, {.size = {1, 3}, .keep_aspect_ratio_policy = kNotLarger}, {1, 1, 1, 2}},
+      {{1, 1, 2, 4}, {.size = {1, 3}, .keep_aspect_ratio_policy = kNotSmaller}, {1, 1, 2, 3}},
   };
   for (const auto& [shape, options, expected] : cases) {
     EXPECT_EQ(interpolate(TensorOf(Array(DataType::FLOAT32, shape)), options).dims(), expected);
@@ -80,6 +92,10 @@ TEST(InterpolateShape, InfersWithUnknownSizes) {
             DDim({1, 3, 8, -1}));
   EXPECT_EQ(Infer({1, 3, 4, 4}, {.scale_factor = WithUnknown<double>({0}, 0)}),
             DDim({1, 3, -1, -1}));
+  EXPECT_EQ(Infer({1, 3, -1, 4}, {.size = {8, 8}, .keep_aspect_ratio_policy = kNotLarger}),
+            DDim({1, 3, -1, -1}));
+  EXPECT_EQ(Infer({-1, -1, 4}, {.scale_factor = {2}, .mode = kCubic, .axes = {0, 2}}),
+            DDim({-1, -1, 8}));
   EXPECT_ERROR(kInvalidArgument, "must be positive", Infer({1, 1, -1}, {.scale_factor = {-2}}));
 }
 
@@ -114,11 +130,48 @@ TEST(InterpolateShape, RefusesBadArguments) {
       {image, {.size = {6, 8}, .data_format = DataLayout{99}}, "data_format must be one of"},
       {image, {.size = {6, 8}, .mode = InterpolateMode{99}}, "mode must be one of nearest"},
       {image, {.size = {6, 8}, .convention = Convention{99}}, "convention must be one of paddle"},
+      {image,
+       {.size = {6, 8}, .mode = kLinear},
+       "mode linear resizes 1 of the axes, but x of shape [1, 2, 3, 4] has 2"},
+      {image, {.size = {6, 8}, .mode = kTrilinear}, "mode trilinear resizes 3 of the axes"},
+      {{1, 2, 3}, {.size = {6}, .mode = kBicubic}, "mode bicubic resizes 2 of the axes"},
+      {image, {.size = {6, 8}, .antialias = true}, "antialias does not apply to mode nearest"},
+      {image,
+       {.size = {6, 8}, .mode = kArea, .align_corners = true},
+       "align_corners and coordinate_transformation_mode do not apply to mode area"},
+      {image, {.size = {6, 8}, .axes = {3, -1}}, "axes [3, -1] name axis 3 twice"},
+      {{0, 2}, {.size = {3}, .axes = {0}}, "x of shape [0, 2] has an empty spatial axis"},
+      {{1, 1, 1, 9},
+       {.size = {1, 1}, .keep_aspect_ratio_policy = kNotLarger},
+       "size [1, 1] with keep_aspect_ratio_policy not_larger makes size 1 too small"},
+      {image,
+       {.size = {INT64_MAX, 1}, .keep_aspect_ratio_policy = kNotSmaller},
+       "size [9223372036854775807, 1] with keep_aspect_ratio_policy not_smaller makes size 3 too "
+       "large"},
+      {image,
+       {.size = {6, 8}, .align_corners = true, .coordinate_transformation_mode = kCrop},
+       "align_corners contradicts coordinate_transformation_mode tf_crop_and_resize"},
+      {image,
+       {.size = {6, 8}, .coordinate_transformation_mode = kCrop, .roi = {0, 1}},
+       "roi [0, 1] must have 4 entries"},
+      {image,
+       {.size = {6, 8}, .coordinate_transformation_mode = kCrop, .roi = {0, 0, 1, NAN}},
+       "roi [0, 0, 1, nan] must be finite"},
+      {image,
+       {.size = {6, 8}, .cubic_coeff_a = INFINITY},
+       "cubic_coeff_a must be finite, but is inf"},
+      {image,
+       {.size = {6, 8}, .nearest_mode = NearestRounding{9}},
+       "nearest_mode must be one of floor"},
   };
   for (const auto& c : cases) {
     EXPECT_ERROR(kInvalidArgument, "interpolate: " + c.message,
                  interpolate(empty(c.shape), c.options));
   }
+  EXPECT_ERROR(kOutOfRange, "interpolate: axis 4",
+               interpolate(empty(image), {.size = {6}, .axes = {4}}));
+  EXPECT_ERROR(kInvalidArgument, "interpolate: mode area needs floats or integers, but x is bool",
+               interpolate(empty(image, DataType::BOOL), {.size = {6, 8}, .mode = kArea}));
   EXPECT_ERROR(kResourceExhausted, "interpolate: cannot allocate",
                interpolate(empty(image), {.size = {1LL << 30, 1LL << 31}}));
 }

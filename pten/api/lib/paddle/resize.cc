@@ -6,6 +6,8 @@
 namespace pten::api {
 namespace {
 
+using enum InterpolateMode;
+
 // Programs save `out_d`, `out_h` and `out_w` at any rank, as 0 or -1 when they are not in use.
 IntArray GetOutputSize(Translation& call) {
   const int64_t sizes[] = {call.Get<int64_t>("out_d", 0), call.Get<int64_t>("out_h", 0),
@@ -16,9 +18,10 @@ IntArray GetOutputSize(Translation& call) {
 }
 
 // The priority is SizeTensor, OutSize, Scale, scale, and then out_d, out_h and out_w.
-void NearestInterp(Translation& call) {
+template <InterpolateMode kMode>
+void Interp(Translation& call) {
   call.Pass("X", "x");
-  call.Set("mode", call.Get("interp_method", InterpolateMode::kNearest));
+  call.Set("mode", call.Get("interp_method", kMode));
   call.Set("align_corners", call.Get("align_corners", true));
   call.Set("align_mode", call.Get("align_mode", 1));
   call.Set("data_format", call.Get("data_layout", DataLayout::NCHW));
@@ -39,8 +42,16 @@ void NearestInterp(Translation& call) {
   }
 }
 
-PT_REGISTER_PADDLE_OPS({"nearest_interp", "interpolate", NearestInterp},
-                       {"nearest_interp_v2", "interpolate", NearestInterp});
+PT_REGISTER_PADDLE_OPS({"nearest_interp", "interpolate", Interp<kNearest>},
+                       {"nearest_interp_v2", "interpolate", Interp<kNearest>},
+                       {"linear_interp", "interpolate", Interp<kLinear>},
+                       {"linear_interp_v2", "interpolate", Interp<kLinear>},
+                       {"bilinear_interp", "interpolate", Interp<kBilinear>},
+                       {"bilinear_interp_v2", "interpolate", Interp<kBilinear>},
+                       {"trilinear_interp", "interpolate", Interp<kTrilinear>},
+                       {"trilinear_interp_v2", "interpolate", Interp<kTrilinear>},
+                       {"bicubic_interp", "interpolate", Interp<kBicubic>},
+                       {"bicubic_interp_v2", "interpolate", Interp<kBicubic>});
 
 }  // namespace
 }  // namespace pten::api

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "pten/core/ceil_div.h"
 #include "pten/core/dense_tensor.h"
 #include "pten/kernels/cpu/engine/copy.h"
 
@@ -18,6 +19,43 @@ inline DenseTensor Narrow(DenseTensor tensor, int axis, int64_t first, int64_t c
   meta.set_dims(dims, meta.strides());
   return tensor;
 }
+
+// The elements from index `first` on, with the shape `dims`.
+inline DenseTensor Box(DenseTensor tensor, const DDim& first, const DDim& dims) {
+  MetaTensor& meta = *tensor.mutable_meta();
+  for (int axis = 0; axis < dims.size(); ++axis) {
+    meta.set_offset(meta.offset() + first[axis] * meta.strides()[axis]);
+  }
+  meta.set_dims(dims, meta.strides());
+  return tensor;
+}
+
+// Cuts a shape into boxes of at most `box`, in row-major order.
+class BoxGrid {
+ public:
+  struct Cell {
+    DDim first;
+    DDim dims;
+  };
+
+  BoxGrid(const DDim& dims, const DDim& box) : dims_(dims), box_(box), counts_(dims) {
+    for (int axis = 0; axis < dims.size(); ++axis) counts_[axis] = CeilDiv(dims[axis], box[axis]);
+  }
+
+  int64_t size() const { return product(counts_); }
+
+  Cell operator[](int64_t index) const {
+    Cell cell = {box_, box_};
+    for (int axis = dims_.size() - 1; axis >= 0; index /= counts_[axis--]) {
+      cell.first[axis] = index % counts_[axis] * box_[axis];
+      cell.dims[axis] = std::min(box_[axis], dims_[axis] - cell.first[axis]);
+    }
+    return cell;
+  }
+
+ private:
+  DDim dims_, box_, counts_;
+};
 
 // Axis i of the view is axis `order[i]` of the tensor.
 inline DenseTensor Permuted(DenseTensor tensor, const DDim& order) {

@@ -1,0 +1,37 @@
+// In which order a separable resize takes its axes, and how large its tiles are.
+#pragma once
+
+#include <absl/container/inlined_vector.h>
+
+#include <cstdint>
+#include <functional>
+#include <span>
+
+#include "pten/core/ddim.h"
+#include "pten/kernels/cpu/engine/blend.h"
+
+namespace pten::cpu {
+
+// The resize of one axis.
+struct Pass {
+  int axis;
+  int64_t taps;  // The most for one output.
+  double step;   // About how many inputs apart the outputs lie.
+
+  // Writes the taps of an output, and returns how many. There is at least one.
+  std::function<int64_t(int64_t output, Tap* taps)> list;
+
+  bool along_lanes = false;
+  int64_t first_output = 0;  // What `list` calls the first index of the output tensor.
+};
+
+using Passes = absl::InlinedVector<Pass, 3>;
+
+// Puts first the passes that shrink the most for their cost, or that are the dearest to postpone.
+void OrderPasses(Passes* passes);
+
+// The sizes of a tile of the output. `converts` says that the input and the output go through
+// scratch memory too.
+DDim ChooseTile(const DDim& in, const DDim& out, std::span<const Pass> passes, bool converts);
+
+}  // namespace pten::cpu

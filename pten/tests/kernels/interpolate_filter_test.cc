@@ -1,0 +1,231 @@
+// The modes of interpolate that blend pixels, against a plain reference.
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <random>
+
+#include "pten/tests/support/harness.h"
+
+namespace pten::test {
+namespace {
+
+using enum DataType;
+using enum InterpolateMode;
+
+constexpr DataType kFloats[] = {FLOAT16, BFLOAT16, FLOAT32, FLOAT64};
+
+// A resize of the axes on which the shapes differ, by ONNX's rules, whose coordinates are float64.
+struct Case {
+  DDim from;
+  DDim to;
+  InterpolateMode mode = kLinear;
+  bool antialias = false;
+  bool align_corners = false;
+  bool exclude_outside = false;
+};
+
+double FilterAt(InterpolateMode mode, double x) {
+  const auto sinc = [](double t) { return t == 0 ? 1 : std::sin(t) / t; };
+  const double d = std::abs(x);
+  if (mode == kLinear) return std::max(1 - d, 0.0);
+  if (mode == kLanczos)
+    return d < 3 ? sinc(d * std::numbers::pi) * sinc(d * std::numbers::pi / 3) : 0;
+  if (d <= 1) return 1.25 * d * d * d - 2.25 * d * d + 1;
+  return d < 2 ? -0.75 * (d * d * d - 5 * d * d + 8 * d - 4) : 0;
+}
+
+// The source and weight of each tap of output `j`, up to a common factor.
+std::vector<std::pair<int64_t, double>> TapsOf(const Case& c, int axis, int64_t j) {
+  const int64_t in = c.from[axis];
+  const int64_t out = c.to[axis];
+  std::vector<std::pair<int64_t, double>> taps;
+  if (c.mode == kArea) {
+    for (int64_t i = j * in / out; i * out < (j + 1) * in; ++i) taps.emplace_back(i, 1);
+    return taps;
+  }
+  const double ratio = double(in) / double(out);
+  double centre = (double(j) + 0.5) * ratio - 0.5;
+  if (c.align_corners) centre = out > 1 ? double(j * (in - 1)) / double(out - 1) : 0;
+  const double stretch = c.antialias ? std::max(ratio, 1.0) : 1;
+  for (auto i = int64_t(centre - 3 * stretch - 1); double(i) < centre + 3 * stretch; ++i) {
+    const double weight = FilterAt(c.mode, (double(i) - centre) / stretch);
+    if (weight == 0 || (c.exclude_outside && (i < 0 || i >= in))) continue;
+    taps.emplace_back(std::clamp<int64_t>(i, 0, in - 1), weight);
+  }
+  return taps;
+}
+
+// In float64.
+Array Reference(const Array& x, const Case& c) {
+  Array y = AsType(x, FLOAT64);
+  for (int axis = 0; axis < c.from.size(); ++axis) {
+    if (c.from[axis] == c.to[axis]) continue;
+    DDim shape = y.shape;
+    shape[axis] = c.to[axis];
+    Array next(FLOAT64, shape);
+    const int64_t outer = product(DDim(shape.begin(), size_t(axis)));
+    const int64_t inner = next.size() / std::max<int64_t>(outer * shape[axis], 1);
+    const auto* from = reinterpret_cast<const double*>(y.bytes.data());
+    auto* to = reinterpret_cast<double*>(next.bytes.data());
+    for (int64_t j = 0; j < shape[axis]; ++j) {
+      const auto taps = TapsOf(c, axis, j);
+      for (int64_t n = 0; n < outer; ++n) {
+        for (int64_t i = 0; i < inner; ++i) {
+          Real sum = 0;
+          Real total = 0;
+          for (const auto& [source, weight] : taps) {
+            sum += Real{weight} * from[(n * c.from[axis] + source) * inner + i];
+            total += weight;
+          }
+          to[(n * shape[axis] + j) * inner + i] = double(sum / total);
+        }
+      }
+    }
+    y = std::move(next);
+  }
+  return y;
+}
+
+InterpolateOptions OptionsFor(const Case& c) {
+  InterpolateOptions options = {.size = c.to,
+                                .mode = c.mode,
+                                .align_corners = c.align_corners,
+                                .antialias = c.antialias,
+                                .convention = Convention::kOnnx,
+                                .exclude_outside = c.exclude_outside};
+  for (int axis = 0; axis < c.from.size(); ++axis) options.axes.push_back(axis);
+  return options;
+}
+
+// Values of one sign, so that a mean of many is not small beside the errors of its terms.
+Array Positive(DataType dtype, const DDim& shape) {
+  Array x = RandomValues(dtype, shape);
+  for (int64_t i = 0; i < x.size(); ++i) x.set(i, std::abs(x.get(i).real()));
+  return x;
+}
+
+void Check(const Case& c, DataType dtype, const std::vector<Form>& forms = AllForms()) {
+  const OpUnderTest op = {
+      .call = [&](const Tensors& in,
+                  Tensor* out) { return interpolate(in[0], OptionsFor(c), out); },
+      .reference = [&](const Arrays& in) { return AsType(Reference(in[0], c), dtype); },
+      .match = Match::kClose};
+  EXPECT_TRUE(MatchesReference(op, {Positive(dtype, c.from)}, forms))
+      << c.from << " to " << c.to << ", " << c.mode << (c.antialias ? ", antialias" : "");
+}
+
+const std::vector<Form> kDense = {Form::kContiguous};
+
+TEST(InterpolateFilter, TakesEveryFloatModeRankAndLayout) {
+  const std::pair<DDim, DDim> shapes[] = {{{2, 3, 7}, {2, 3, 19}},
+                                          {{2, 19, 3}, {2, 7, 3}},
+                                          {{2, 3, 5, 23}, {2, 3, 8, 9}},
+                                          {{1, 9, 4, 17}, {1, 4, 7, 17}},
+                                          {{1, 2, 3, 7, 5}, {1, 2, 5, 2, 9}},
+                                          {{1, 3, 4, 5, 2}, {1, 2, 7, 6, 2}}};
+  for (const auto& [from, to] : shapes) {
+    for (const DataType dtype : kFloats) {
+      for (const InterpolateMode mode : {kLinear, kCubic, kArea}) Check({from, to, mode}, dtype);
+      Check({from, to, kLanczos, /*antialias=*/true}, dtype, kDense);
+    }
+  }
+}
+
+TEST(InterpolateFilter, ResizesAnyAxes) {
+  Check({{9}, {14}}, FLOAT32);
+  Check({{3, 4, 5, 6}, {5, 4, 2, 6}, kCubic}, FLOAT32);
+  Check({{3, 2, 3, 2, 3, 2, 3, 2, 3}, {2, 3, 2, 1, 2, 3, 2, 1, 2}, kCubic}, FLOAT32, kDense);
+  Check({{0, 3, 4}, {0, 3, 6}}, FLOAT32);
+  Check({{1, 1, 1, 1}, {1, 1, 3, 20}, kCubic}, FLOAT32);
+}
+
+TEST(InterpolateFilter, WidthsAroundEachVectorSize) {
+  for (const int64_t in : {1, 2, 3, 4, 7, 8, 9, 15, 16, 17, 33, 70}) {
+    for (const int64_t out : {1, 2, 3, 4, 5, 7, 8, 9, 15, 16, 17, 31, 32, 33, 65}) {
+      Check({{5, in}, {5, out}}, FLOAT32, kDense);
+      Check({{3, in}, {5, out}, kCubic}, FLOAT64, kDense);
+      Check({{9, in}, {2, out}, kLinear, /*antialias=*/true}, FLOAT32, kDense);
+    }
+  }
+}
+
+TEST(InterpolateFilter, PixelsOfAnySize) {
+  for (const int64_t channels : {2, 3, 4, 5, 7, 8, 9, 15, 16, 17, 33, 70}) {
+    for (const int64_t width : {2, 7, 30}) {
+      for (const InterpolateMode mode : {kLinear, kCubic, kArea}) {
+        Check({{3, 11, channels}, {4, width, channels}, mode}, FLOAT32,
+              {Form::kContiguous, Form::kCropped});
+      }
+    }
+  }
+}
+
+TEST(InterpolateFilter, EnoughForTilesAndThreads) {
+  const std::vector<Form> forms = {Form::kContiguous, Form::kChannelsLast};
+  Check({{1, 3, 101, 131}, {1, 3, 270, 333}, kCubic}, FLOAT32, forms);
+  Check({{1, 3, 301, 433}, {1, 3, 70, 111}, kLinear, /*antialias=*/true}, FLOAT32, forms);
+  Check({{1, 13, 15, 301}, {1, 29, 23, 301}}, BFLOAT16, kDense);
+  Check({{2, 9, 20, 21, 3}, {2, 25, 41, 43, 3}}, FLOAT32, kDense);
+  Check({{2, 3, 40'001}, {3, 2, 40'001}}, FLOAT32, kDense);
+}
+
+// Their tables are built a part at a time.
+TEST(InterpolateFilter, LongAxes) {
+  Check({{2, 1001}, {2, 150'001}}, FLOAT32, kDense);
+  Check({{90'001, 2}, {40'001, 3}}, FLOAT32, kDense);
+}
+
+TEST(InterpolateFilter, WindowsOfVeryManyPixels) {
+  Check({{2, 70'001}, {2, 3}, kArea}, FLOAT32, kDense);
+  Check({{900, 5}, {2, 7}, kCubic, /*antialias=*/true}, FLOAT16);
+  Check({{700, 300}, {3, 2}, kLinear, true, false, /*exclude_outside=*/true}, FLOAT64, kDense);
+  Check({{60, 60, 60}, {2, 1, 2}, kArea}, FLOAT32, kDense);
+}
+
+// A float32 running sum would be 1% off.
+TEST(InterpolateFilter, ErrorDoesNotGrowWithTheWindow) {
+  const Tensor mean = interpolate(full({1, 1, 1 << 20}, 0.1F), {.size = {1}, .mode = kArea});
+  EXPECT_NEAR(mean.data<float>()[0], 0.1, 1e-6);
+}
+
+TEST(InterpolateFilter, RandomCases) {
+  std::mt19937 random(1);
+  const auto up_to = [&](int64_t most) { return 1 + static_cast<int64_t>(random()) % most; };
+  constexpr InterpolateMode kModes[] = {kLinear, kCubic, kLanczos, kArea};
+  for (int i = 0; i < 400; ++i) {
+    Case c = {.from = {}, .to = {}, .mode = kModes[random() % 4], .antialias = up_to(2) == 1};
+    c.align_corners = c.mode != kArea && up_to(4) == 1;
+    c.exclude_outside = up_to(2) == 1;
+    for (int64_t axes_left = up_to(4); axes_left > 0; --axes_left) {
+      const int64_t most = axes_left <= 2 ? 24 : 4;
+      c.from.push_back(up_to(most));
+      c.to.push_back(up_to(3) == 1 ? c.from.at(-1) : up_to(most));
+    }
+    Check(c, kFloats[random() % 4], {Form::kContiguous, AllForms()[random() % AllForms().size()]});
+  }
+}
+
+TEST(InterpolateFilter, IntegersRoundAndSaturate) {
+  for (const DataType dtype : {UINT8, INT8, UINT16, INT16, INT32}) {
+    const bool is_signed = dtype != UINT8 && dtype != UINT16;
+    const Real count = std::pow(256.0L, Real(SizeOf(dtype)));
+    const Real low = is_signed ? -count / 2 : 0;
+    // The weights of a doubling are short in binary, so every sum is exact.
+    const Case c = {{2, 3, 37}, {2, 3, 74}, kCubic};
+    const OpUnderTest op = {
+        .call = [&](const Tensors& in,
+                    Tensor* out) { return interpolate(in[0], OptionsFor(c), out); },
+        .reference =
+            [&](const Arrays& in) {
+              Array y = Reference(in[0], c);
+              for (int64_t i = 0; i < y.size(); ++i) {
+                y.set(i, std::clamp(std::nearbyint(y.get(i).real()), low, low + count - 1));
+              }
+              return AsType(y, dtype);
+            }};
+    EXPECT_TRUE(MatchesReference(op, {RandomValues(dtype, c.from)})) << dtype;
+  }
+}
+
+}  // namespace
+}  // namespace pten::test
