@@ -15,7 +15,7 @@ enum class Overlap : uint8_t {
 };
 
 // Both tensors must be initialized. Interleaved views, such as two columns, do not overlap.
-Overlap OverlapOf(const DenseTensor& a, const DenseTensor& b);
+PT_API Overlap OverlapOf(const DenseTensor& a, const DenseTensor& b);
 
 // False if no two indices can name one element. It is true for a broadcast tensor, and false for
 // any slice or transpose of a contiguous one.

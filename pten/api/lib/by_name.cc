@@ -46,23 +46,22 @@ NamedCall Flatten(const NamedMetas& inputs, const Attributes& attributes) {
 TranslatedCall Translate(std::string_view name, const NamedCall& call,
                          const std::vector<Tensor>* tensors) {
   api::Translation translation(call, tensors);
+  const api::OpInfo* op = api::FindOperator(name);
+  PT_CHECK(op != nullptr, kNotFound, "no operator has this name; there are {}",
+           fmt::join(op_names(), ", "));
   if (const auto paddle = api::PaddleOps().find(name); paddle != api::PaddleOps().end()) {
     paddle->second.translate(translation);
-    return translation.Finish(api::Operators().at(std::string(paddle->second.native_name)),
-                              api::PaddleBookkeeping());
+    return translation.Finish(*op, api::PaddleBookkeeping());
   }
 
-  const auto native = api::Operators().find(name);
-  PT_CHECK(native != api::Operators().end(), kNotFound, "no operator has this name; there are {}",
-           fmt::join(op_names(), ", "));
-  const api::OpInfo& op = native->second;
-  for (const api::InputInfo& input : op.inputs) translation.Pass(input.name, input.name);
-  for (const std::string_view attribute : op.attributes) {
-    if (const Attribute* value = translation.FindAttribute(attribute)) {
-      translation.Set(attribute, *value);
+  for (const api::ParameterInfo& parameter : op->parameters) {
+    if (parameter.is_input()) {
+      translation.Pass(parameter.name, parameter.name);
+    } else if (const Attribute* value = translation.FindAttribute(parameter.name)) {
+      translation.Set(parameter.name, *value);
     }
   }
-  return translation.Finish(op, api::PaddleBookkeeping());
+  return translation.Finish(*op, api::PaddleBookkeeping());
 }
 
 DDim WithTrailingOnes(DDim dims, int count) {
@@ -166,6 +165,12 @@ NamedTensors run_op(std::string_view name, const NamedTensors& inputs, const Att
 
 NamedMetas infer_op(std::string_view name, const NamedMetas& inputs, const Attributes& attributes) {
   return PreparedOp(name, inputs, attributes).outputs();
+}
+
+const api::OpInfo* api::FindOperator(std::string_view name) {
+  const auto paddle = PaddleOps().find(name);
+  const auto op = Operators().find(paddle != PaddleOps().end() ? paddle->second.native_name : name);
+  return op != Operators().end() ? &op->second : nullptr;
 }
 
 std::vector<std::string> op_names() {

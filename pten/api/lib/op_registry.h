@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <map>
 #include <memory>
 #include <span>
@@ -11,7 +10,9 @@
 #include <vector>
 
 #include "pten/api/include/by_name.h"
+#include "pten/api/lib/parameter_info.h"
 #include "pten/core/check.h"
+#include "pten/core/operator.h"
 
 namespace pten::api {
 
@@ -21,10 +22,10 @@ struct Positions {
   size_t count = 0;
 };
 
-// The arguments of a call, under the names in the operator's descriptor.
-struct NativeArguments {
-  std::map<std::string, Positions, std::less<>> inputs;
-  Attributes attributes;
+// What a call gives for one parameter.
+struct Argument {
+  Positions positions;               // For an input: as many as its kind allows.
+  const Attribute* value = nullptr;  // For an attribute. Null takes the default.
 };
 
 // An operator with its attributes converted and stored, which waits only for tensors.
@@ -40,26 +41,22 @@ class BoundOp {
                                   std::span<const Tensor> outputs) const = 0;
 };
 
-// How many tensors an input is.
-enum class Arity : uint8_t { kOne, kOptional, kList };
-
-struct InputInfo {
-  std::string_view name;
-  Arity arity;
-};
-
 struct OpInfo {
-  std::vector<InputInfo> inputs;
-  std::vector<std::string_view> attributes;  // An options struct counts as its fields.
+  std::vector<ParameterInfo> parameters;  // An options struct counts as its fields.
   std::span<const std::string_view> outputs;
   bool gives_list = false;
+  bool takes_out = false;
+  Aliasing aliasing = Aliasing::kNone;
 
-  // `arguments` has each input, with as many tensors as its arity allows.
-  std::unique_ptr<BoundOp> (*bind)(const NativeArguments& arguments) = nullptr;
+  // Takes an argument for each of `parameters`, in order.
+  std::unique_ptr<BoundOp> (*bind)(const Argument* arguments) = nullptr;
 };
 
 // Complete before any user code runs, and constant from then on.
-std::map<std::string, OpInfo, std::less<>>& Operators();
+PT_API std::map<std::string, OpInfo, std::less<>>& Operators();
+
+// The operator that `run_op` runs for this name, or null.
+PT_API const OpInfo* FindOperator(std::string_view name);
 
 // Runs `read`, and puts "input X: " or the like before the message of any error.
 template <class Reader>

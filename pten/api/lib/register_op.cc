@@ -1,6 +1,34 @@
 #include "pten/api/lib/register_op.h"
 
 namespace pten::api {
+namespace {
+
+// Nothing for a required parameter.
+Attribute DefaultOf(const Arg& parameter) {
+  return std::visit(
+      []<class Default>(const Default& value) {
+        if constexpr (std::is_empty_v<Default>) {
+          return Attribute();
+        } else {
+          return Attribute(value);
+        }
+      },
+      parameter.default_value);
+}
+
+bool IsRequired(const Arg& parameter) {
+  return std::holds_alternative<Arg::Required>(parameter.default_value);
+}
+
+bool MeansUnset(const Attribute& value) {
+  if (const auto* integers = value.get_if<IntArray>()) return integers->empty();
+  if (const auto* reals = value.get_if<FloatArray>()) return reals->empty();
+  const auto* text = value.get_if<std::string>();
+  return text != nullptr &&
+         (*text == ToString(DataType::UNDEFINED) || *text == ToString(DataLayout::UNDEFINED));
+}
+
+}  // namespace
 
 std::map<std::string, OpInfo, std::less<>>& Operators() {
   // Never destroyed, so that operators still work in other static destructors.
@@ -8,20 +36,21 @@ std::map<std::string, OpInfo, std::less<>>& Operators() {
   return *operators;
 }
 
-Attribute AttributeFor(const Arg& parameter, const NativeArguments& arguments) {
-  const auto given = arguments.attributes.find(parameter.name);
-  if (given != arguments.attributes.end()) return given->second;
-  return std::visit(
-      [&]<class Default>(const Default& value) -> Attribute {
-        if constexpr (std::is_same_v<Default, Arg::Required>) {
-          PT_THROW(kNotFound, "attribute {} is missing", parameter.name);
-        } else if constexpr (std::is_same_v<Default, Arg::Empty>) {
-          return {};
-        } else {
-          return value;
-        }
-      },
-      parameter.default_value);
+Attribute AttributeFor(const Arg& parameter, const Argument& argument) {
+  if (argument.value != nullptr) return *argument.value;
+  PT_CHECK(!IsRequired(parameter), kNotFound, "attribute {} is missing", parameter.name);
+  return DefaultOf(parameter);
+}
+
+void AddParameter(ParameterInfo parameter, const Arg& arg, OpInfo* op) {
+  if (IsRequired(arg)) return op->parameters.push_back(std::move(parameter));
+  AddParameter(std::move(parameter), DefaultOf(arg), op);
+}
+
+void AddParameter(ParameterInfo parameter, const Attribute& default_value, OpInfo* op) {
+  parameter.has_default = true;
+  if (!MeansUnset(default_value)) parameter.default_value = default_value;
+  op->parameters.push_back(std::move(parameter));
 }
 
 }  // namespace pten::api

@@ -1,5 +1,6 @@
 // PT_REGISTER_OP(name) stands under the definition of an API function. It checks the function's
-// declaration against `ops::name` at compile time, and makes the operator callable by name.
+// declaration against `ops::name` at compile time, and makes the operator callable by name and from
+// Python.
 #pragma once
 
 #include <cstddef>
@@ -27,19 +28,38 @@
 
 namespace pten::api {
 
-// The argument for `parameter`, else its default. Throws if it has none.
-Attribute AttributeFor(const Arg& parameter, const NativeArguments& arguments);
+// The value of `argument`, else the default of `parameter`. Throws if it has none.
+Attribute AttributeFor(const Arg& parameter, const Argument& argument);
 
-// How a parameter of type `T` in the infermeta function is described, stored and passed on.
+// Appends `parameter` to those of `op`, with the default in a descriptor or in an options struct.
+void AddParameter(ParameterInfo parameter, const Arg& arg, OpInfo* op);
+void AddParameter(ParameterInfo parameter, const Attribute& default_value, OpInfo* op);
+
+// Names stand for enums, so that a binding need not know their types.
+template <class T>
+Attribute Portable(const T& value) {
+  if constexpr (kIsNamedEnum<T> || std::is_same_v<T, Place>) {
+    return ToString(value);
+  } else if constexpr (requires { value.value(); }) {
+    return value ? Portable(*value) : Attribute();
+  } else {
+    return value;
+  }
+}
+
+// How a parameter of type `T` in the infermeta function is described, stored and passed on. Its
+// constructor takes its arguments from `*next`, and steps past them.
 template <class Op, class T>
 class Parameter {
  public:
   using ApiType = T;
 
-  static void Describe(const Arg& arg, OpInfo* info) { info->attributes.push_back(arg.name); }
+  static void Describe(const Arg& arg, OpInfo* info) {
+    AddParameter(DescribeAttribute(arg.name, TypeTag<std::decay_t<T>>()), arg, info);
+  }
 
-  Parameter(const Arg& arg, const NativeArguments& arguments)
-      : value_(Read<std::decay_t<T>>(arg.name, AttributeFor(arg, arguments))) {}
+  Parameter(const Arg& arg, const Argument** next)
+      : value_(Read<std::decay_t<T>>(arg.name, AttributeFor(arg, *(*next)++))) {}
 
   const auto& From(auto /*inputs*/) const { return value_; }
 
@@ -58,14 +78,14 @@ class Parameter<Op, const Options&> {
 
   static void Describe(const Arg& /*arg*/, OpInfo* info) {
     Options options;
-    Op::VisitOptions(options,
-                     [&](std::string_view name, auto&) { info->attributes.push_back(name); });
+    Op::VisitOptions(options, [&]<class Field>(std::string_view name, Field& field) {
+      AddParameter(DescribeAttribute(name, TypeTag<Field>()), Portable(field), info);
+    });
   }
 
-  Parameter(const Arg& /*arg*/, const NativeArguments& arguments) {
+  Parameter(const Arg& /*arg*/, const Argument** next) {
     Op::VisitOptions(options_, [&]<class Field>(std::string_view name, Field& field) {
-      const auto given = arguments.attributes.find(name);
-      if (given != arguments.attributes.end()) field = Read<Field>(name, given->second);
+      if (const Attribute* given = (*next)++->value) field = Read<Field>(name, *given);
     });
   }
 
@@ -75,13 +95,14 @@ class Parameter<Op, const Options&> {
   Options options_;
 };
 
-template <Arity kArity>
+template <ParameterKind kKind>
 class InputParameter {
  public:
-  static void Describe(const Arg& arg, OpInfo* info) { info->inputs.push_back({arg.name, kArity}); }
+  static void Describe(const Arg& arg, OpInfo* info) {
+    AddParameter({.name = arg.name, .kind = kKind}, arg, info);
+  }
 
-  InputParameter(const Arg& arg, const NativeArguments& arguments)
-      : positions_(arguments.inputs.find(arg.name)->second) {}
+  InputParameter(const Arg& /*arg*/, const Argument** next) : positions_((*next)++->positions) {}
 
  protected:
   auto Mine(auto inputs) const { return inputs.subspan(positions_.first, positions_.count); }
@@ -91,7 +112,7 @@ class InputParameter {
 };
 
 template <class Op>
-class Parameter<Op, const MetaTensor&> : public InputParameter<Arity::kOne> {
+class Parameter<Op, const MetaTensor&> : public InputParameter<ParameterKind::kTensor> {
  public:
   using ApiType = const Tensor&;
   using InputParameter::InputParameter;
@@ -100,7 +121,8 @@ class Parameter<Op, const MetaTensor&> : public InputParameter<Arity::kOne> {
 };
 
 template <class Op>
-class Parameter<Op, const std::optional<MetaTensor>&> : public InputParameter<Arity::kOptional> {
+class Parameter<Op, const std::optional<MetaTensor>&>
+    : public InputParameter<ParameterKind::kOptionalTensor> {
  public:
   using ApiType = const std::optional<Tensor>&;
   using InputParameter::InputParameter;
@@ -111,7 +133,8 @@ class Parameter<Op, const std::optional<MetaTensor>&> : public InputParameter<Ar
 };
 
 template <class Op>
-class Parameter<Op, const std::vector<const MetaTensor*>&> : public InputParameter<Arity::kList> {
+class Parameter<Op, const std::vector<const MetaTensor*>&>
+    : public InputParameter<ParameterKind::kTensorList> {
  public:
   using ApiType = const std::vector<Tensor>&;
   using InputParameter::InputParameter;
@@ -163,13 +186,15 @@ class Binder<Op, kFunction, std::index_sequence<kIndex...>, std::index_sequence<
     (At<kIndex>::Describe(Op::kArguments[kIndex], &info), ...);
     info.outputs = Op::kOutputs;
     info.gives_list = kGivesList;
-    info.bind = [](const NativeArguments& arguments) -> std::unique_ptr<BoundOp> {
+    info.takes_out = kTakesOut;
+    info.aliasing = Op::kAliasing;
+    info.bind = [](const Argument* arguments) -> std::unique_ptr<BoundOp> {
       return std::make_unique<Binder>(arguments);
     };
   }
 
-  explicit Binder(const NativeArguments& arguments)
-      : parameters_{At<kIndex>(Op::kArguments[kIndex], arguments)...} {}
+  explicit Binder(const Argument* next)
+      : parameters_{At<kIndex>(Op::kArguments[kIndex], &next)...} {}
 
   std::vector<MetaTensor> Infer(std::span<const MetaTensor> inputs) const override {
     std::vector<MetaTensor> metas(kGivesList ? 0 : sizeof...(kOutput));

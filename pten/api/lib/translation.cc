@@ -32,11 +32,11 @@ Positions Translation::Find(std::string_view input) {
   return {};
 }
 
-Positions Translation::Require(std::string_view input, Arity arity) {
+Positions Translation::Require(std::string_view input, ParameterKind kind) {
   const Positions positions = Find(input);
-  PT_CHECK(positions.count > 0 || arity == Arity::kOptional, kNotFound, "input {} is missing",
-           input);
-  PT_CHECK(positions.count <= 1 || arity == Arity::kList, kInvalidArgument,
+  PT_CHECK(positions.count > 0 || kind == ParameterKind::kOptionalTensor, kNotFound,
+           "input {} is missing", input);
+  PT_CHECK(positions.count <= 1 || kind == ParameterKind::kTensorList, kInvalidArgument,
            "input {} must be one tensor, but is a list of {}", input, positions.count);
   return positions;
 }
@@ -84,10 +84,13 @@ void Translation::AppendAxes(std::string_view input, int count) {
 }
 
 TranslatedCall Translation::Finish(const OpInfo& op, std::span<const std::string_view> ignored) {
-  for (const auto& [parameter, arity] : op.inputs) {
-    const auto source = sources_.find(parameter);
-    arguments_.inputs[std::string(parameter)] =
-        source != sources_.end() ? Require(source->second, arity) : Positions();
+  std::vector<Argument> arguments;
+  for (const ParameterInfo& parameter : op.parameters) {
+    const auto source = sources_.find(parameter.name);
+    const auto value = attributes_.find(parameter.name);
+    arguments.push_back(
+        {source != sources_.end() ? Require(source->second, parameter.kind) : Positions(),
+         value != attributes_.end() ? &value->second : nullptr});
   }
   for (const auto& [name, positions] : call_.slots) {
     PT_CHECK(known_inputs_.contains(name), kInvalidArgument, "input {} is unknown; it takes [{}]",
@@ -98,7 +101,7 @@ TranslatedCall Translation::Finish(const OpInfo& op, std::span<const std::string
              kInvalidArgument, "attribute {} is unknown; it takes [{}]", name,
              fmt::join(known_attributes_, ", "));
   }
-  result_.op = op.bind(arguments_);
+  result_.op = op.bind(arguments.data());
   result_.gives_list = op.gives_list;
   for (const std::string_view name : op.outputs.subspan(result_.outputs.size())) {
     result_.outputs.push_back(name);

@@ -88,7 +88,7 @@ class Translation {
     sources_[parameter] = input;
   }
   void Set(std::string_view parameter, Attribute value) {
-    arguments_.attributes.insert_or_assign(std::string(parameter), std::move(value));
+    attributes_.insert_or_assign(std::string(parameter), std::move(value));
   }
   void AppendAxes(std::string_view input, int count);
   void RecordShapeOf(std::string_view input) { result_.xshape_input = Single(input); }
@@ -100,15 +100,15 @@ class Translation {
 
  private:
   Positions Find(std::string_view input);
-  Positions Require(std::string_view input, Arity arity);
-  size_t Single(std::string_view input) { return Require(input, Arity::kOne).first; }
+  Positions Require(std::string_view input, ParameterKind kind);
+  size_t Single(std::string_view input) { return Require(input, ParameterKind::kTensor).first; }
 
   const NamedCall& call_;
   const std::vector<Tensor>* tensors_;
   std::set<std::string_view> known_inputs_;
   std::set<std::string_view> known_attributes_;
   std::map<std::string_view, std::string_view> sources_;  // The input of each parameter.
-  NativeArguments arguments_;
+  Attributes attributes_;                                 // Under the names in the descriptor.
   TranslatedCall result_;
 };
 
