@@ -1,0 +1,12 @@
+"""A standalone tensor kernel library: a framework's operators, without the framework.
+
+Every operator takes `Tensor`s or any DLPack objects, such as NumPy, PyTorch and Paddle arrays,
+without copying them, and returns a `Tensor`:
+
+    y = pten.interpolate(image, scale_factor=2).numpy()
+"""
+
+from pten._core import __version__ as __version__
+from pten._functions import *  # noqa: F403
+from pten._operators import *  # noqa: F403
+from pten._tensor import Tensor as Tensor

@@ -1,0 +1,88 @@
+"""The public functions that are not operators."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from pten import _core
+from pten._tensor import Tensor
+from pten._typing import Integers, TensorLike, Tensors
+
+__all__ = [
+    "from_dlpack",
+    "get_num_threads",
+    "infer_op",
+    "kernels",
+    "op_names",
+    "run_op",
+    "selected_rows",
+    "set_num_threads",
+]
+
+
+def from_dlpack(x: object) -> Tensor:
+    """A tensor over the memory of `x`, which has `__dlpack__` or is a DLPack capsule.
+
+    Nothing is copied. The memory lives for as long as either side uses it, and is read-only here
+    if it is there.
+    """
+    return _core.from_dlpack(x)
+
+
+def selected_rows(rows: Integers, value: TensorLike, height: int) -> Tensor:
+    """A SelectedRows: `height` rows of zeros, but for row `rows[i]`, which is `value[i]`.
+
+    It shares the memory of `value`. The result has the three arguments as attributes.
+    """
+    return _core.selected_rows(rows, value, height)
+
+
+def run_op(
+    name: str,
+    inputs: Mapping[str, Tensors | None] | None = None,
+    attrs: Mapping[str, object] | None = None,
+    outputs: Mapping[str, Tensors | None] | None = None,
+) -> dict[str, Any]:
+    """Runs an operator under the op, input and attribute names of Paddle's saved programs.
+
+        run_op("reshape2", inputs={"X": x}, attrs={"shape": [4, 6]})["Out"]
+
+    Each result is a `Tensor`, or a list of them for an operator that gives a list. It is written
+    into `outputs` where that names it. None counts as absent.
+    """
+    return _core.run_op(name, inputs, attrs, outputs)
+
+
+def infer_op(
+    name: str,
+    inputs: Mapping[str, object] | None = None,
+    attrs: Mapping[str, object] | None = None,
+) -> dict[str, Any]:
+    """The `(shape, dtype)` of each result of `run_op`, without running it.
+
+    An input is `(shape, dtype)`, a tensor, or a list of those. A size may be -1 for unknown, and
+    so is each size of a result that depends on one, or on the values in a tensor.
+    """
+    return _core.infer_op(name, inputs, attrs)
+
+
+def op_names() -> list[str]:
+    """Every name that `run_op` takes, sorted."""
+    return _core.op_names()
+
+
+def kernels() -> dict[str, list[tuple[str, str, str]]]:
+    """The `(backend, layout, dtype)` of each kernel, by operator."""
+    return _core.kernels()
+
+
+def set_num_threads(count: int) -> None:
+    """Sets the most threads that one operator uses, for the whole process.
+
+    0 restores the default: the environment variable PTEN_NUM_THREADS, else the available CPUs.
+    """
+    _core.set_num_threads(count)
+
+
+def get_num_threads() -> int:
+    """The most threads that one operator uses."""
+    return _core.get_num_threads()

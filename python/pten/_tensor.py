@@ -1,0 +1,149 @@
+"""The class `Tensor`. Its metadata, indexing and DLPack methods are compiled, in `TensorBase`."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any, SupportsIndex, final
+
+from pten import _core
+from pten import _operators as ops
+from pten._typing import DType, Integers, Operand
+
+if TYPE_CHECKING:
+    from numpy.typing import DTypeLike, NDArray
+
+    Method = Callable[["Tensor", Operand], "Tensor"]
+
+
+def _binary(name: str, *, only_bool: bool = False) -> tuple[Method, Method, Method]:
+    """The plain, reflected and in-place methods that call the operator `name`."""
+
+    def call(x: Operand, y: Operand, out: Tensor | None = None) -> Any:
+        if not (_is_operand(x) and _is_operand(y)):
+            return NotImplemented
+        if only_bool and not (_is_bool(x) and _is_bool(y)):
+            return NotImplemented
+        return getattr(ops, name)(x, y, out=out)
+
+    return call, lambda self, other: call(other, self), lambda self, other: call(self, other, self)
+
+
+def _is_operand(x: object) -> bool:
+    return hasattr(x, "__dlpack__") or hasattr(x, "__float__") or isinstance(x, complex)
+
+
+def _is_bool(x: object) -> bool:
+    return isinstance(x, bool) or str(getattr(x, "dtype", "")).endswith("bool")
+
+
+@final
+class Tensor(_core.TensorBase):
+    """A strided view of memory, which other tensors and other libraries' arrays may share.
+
+    Operators and `from_dlpack` make tensors.
+    """
+
+    __slots__ = ("__weakref__",)
+    __module__ = "pten"
+
+    def __init__(self, *args: object, **kwargs: object) -> None:
+        raise TypeError("to make a Tensor, use pten.from_dlpack, pten.full or pten.empty")
+
+    @property
+    def ndim(self) -> int:
+        """The number of axes."""
+        return len(self.shape)
+
+    @property
+    def nbytes(self) -> int:
+        """The bytes in the elements, as if they were contiguous."""
+        return self.size * self.itemsize
+
+    def astype(self, dtype: DType) -> Tensor:
+        """A copy in another dtype. See `pten.cast`."""
+        return ops.cast(self, dtype)
+
+    def contiguous(self) -> Tensor:
+        """The same elements in row-major order without gaps: a view if possible, else a copy."""
+        return ops.contiguous(self)
+
+    def reshape(self, shape: Integers) -> Tensor:
+        """See `pten.reshape`."""
+        return ops.reshape(self, shape)
+
+    def transpose(self, perm: Integers) -> Tensor:
+        """See `pten.transpose`."""
+        return ops.transpose(self, perm)
+
+    def numpy(self) -> NDArray[Any]:
+        """A NumPy array over the same memory, whatever the strides. bfloat16 needs `ml_dtypes`."""
+        import numpy
+
+        if self.is_selected_rows():
+            raise TypeError("a SelectedRows is not an array; use its rows, value and height")
+        if self.dtype != "bfloat16":
+            return numpy.asarray(memoryview(self))
+        try:
+            from ml_dtypes import bfloat16
+        except ImportError:
+            raise TypeError(
+                "NumPy has no bfloat16; install ml_dtypes, or use astype('float32') first"
+            ) from None
+        return self._reinterpret("uint16").numpy().view(bfloat16)
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
+        import numpy
+
+        array = numpy.asarray(self.numpy(), dtype)
+        return array.copy() if copy else array
+
+    __add__, __radd__, __iadd__ = _binary("add")
+    __and__, __rand__, __iand__ = _binary("logical_and", only_bool=True)
+
+    def __invert__(self) -> Tensor:
+        if self.dtype != "bool":
+            raise TypeError(f"~ takes a bool tensor, but this is {self.dtype}")
+        return ops.logical_not(self)
+
+    def __len__(self) -> int:
+        if not self.shape:
+            raise TypeError("a 0-D tensor has no length")
+        return self.shape[0]
+
+    def __iter__(self) -> Iterator[Tensor]:
+        return (self[i] for i in range(len(self)))
+
+    def __bool__(self) -> bool:
+        return bool(self.item())
+
+    def __int__(self) -> int:
+        return int(self.item())
+
+    def __float__(self) -> float:
+        return float(self.item())
+
+    def __complex__(self) -> complex:
+        return complex(self.item())
+
+    def __index__(self) -> int:
+        if self.shape or "int" not in self.dtype:
+            raise TypeError(f"an index must be 0-D and an integer, but is {self.dtype}{self.shape}")
+        return int(self.item())
+
+    def __sizeof__(self) -> int:
+        return super().__sizeof__() + self.nbytes  # Dask plans its memory by this.
+
+    def __copy__(self) -> Tensor:
+        return self.copy()
+
+    def __deepcopy__(self, memo: object) -> Tensor:
+        return self.copy()
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> tuple[Any, ...]:
+        from pten import _pickle
+
+        return _pickle.reduce(self, operator.index(protocol))
+
+
+_core.set_tensor_type(Tensor)

@@ -1,0 +1,137 @@
+// Calls by name, and the lists of names and kernels.
+#include "pten/api/include/by_name.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "pten/core/kernel_factory.h"
+#include "python/src/arguments.h"
+#include "python/src/bindings.h"
+#include "python/src/gil.h"
+
+namespace pten::python {
+namespace {
+
+// Calls `visit(name, value)` on each item of a mapping. Conversions can run Python code, which must
+// not change what is being walked.
+template <class Visitor>
+void ForEachItem(nb::handle mapping, std::string_view name, const Visitor& visit) {
+  if (mapping.is_none()) return;
+  if (!nb::hasattr(mapping, "items")) ThrowWrongType(name, "a dict", mapping);
+  for (const nb::handle item : Checked(PyMapping_Items(mapping.ptr()))) {
+    const nb::object key = item[0];
+    visit(std::string(ToText(key, fmt::format("a key of {}", name))), nb::object(item[1]));
+  }
+}
+
+NamedTensors ToNamedTensors(nb::handle mapping, std::string_view name) {
+  NamedTensors tensors;
+  ForEachItem(mapping, name, [&](const std::string& key, nb::handle value) {
+    if (!value.is_none()) tensors.push_back({key, ToTensors(value, key)});
+  });
+  return tensors;
+}
+
+Attributes ToAttributes(nb::handle mapping) {
+  Attributes attributes;
+  ForEachItem(mapping, "attrs", [&](const std::string& key, nb::handle value) {
+    if (!value.is_none()) attributes[key] = ToAttribute(value, key);
+  });
+  return attributes;
+}
+
+// (shape, dtype), as against a list of such pairs.
+bool IsPair(nb::handle object) {
+  if (!IsList(object) || nb::len(object) != 2) return false;
+  const nb::object dtype = object[1];
+  return !IsList(dtype) && (PyType_Check(dtype.ptr()) || !nb::hasattr(dtype, "__dlpack__"));
+}
+
+MetaTensor ToMeta(nb::handle object, std::string_view name) {
+  if (IsPair(object)) {
+    return {ToDataType(nb::object(object[1]), fmt::format("the dtype of {}", name)),
+            ToDims(nb::object(object[0]), fmt::format("the shape of {}", name))};
+  }
+  const std::optional<Tensor> tensor = TryTensor(object, name);
+  if (!tensor) ThrowWrongType(name, "(shape, dtype) or a tensor", object);
+  return {tensor->dtype(), tensor->dims(), tensor->layout()};
+}
+
+NamedMetas ToNamedMetas(nb::handle mapping) {
+  NamedMetas metas;
+  ForEachItem(mapping, "inputs", [&](const std::string& key, nb::handle value) {
+    if (value.is_none()) return;
+    if (IsPair(value) || !IsList(value)) return metas.push_back({key, ToMeta(value, key)});
+    std::vector<MetaTensor> list;
+    for (const nb::handle item : ItemsOf(value)) list.push_back(ToMeta(item, key));
+    metas.push_back({key, std::move(list)});
+  });
+  return metas;
+}
+
+template <class T, class Convert>
+nb::dict ToDict(const Slots<T>& slots, bool are_lists, const Convert& convert) {
+  nb::dict dict;
+  for (const auto& slot : slots) {
+    nb::list items;
+    for (const T& item : slot.items) items.append(convert(item));
+    dict[slot.name.c_str()] = are_lists ? nb::object(items) : nb::object(items[0]);
+  }
+  return dict;
+}
+
+// The operator that a call by this name runs.
+const api::OpInfo& Resolve(std::string_view name) {
+  const api::OpInfo* op = api::FindOperator(name);
+  PT_CHECK(op != nullptr, kUnimplemented, "no operator has this name; there are {}",
+           fmt::join(op_names(), ", "));
+  return *op;
+}
+
+nb::dict RunOp(std::string_view name, nb::handle inputs, nb::handle attrs, nb::handle outputs) {
+  return NamingErrors(name, [&] {
+    const bool gives_list = Resolve(name).gives_list;
+    const NamedTensors named_inputs = ToNamedTensors(inputs, "inputs");
+    const NamedTensors named_outputs = ToNamedTensors(outputs, "outputs");
+    const Attributes attributes = ToAttributes(attrs);
+    const NamedTensors results = [&] {
+      const ReleasedGil released;
+      return run_op(name, named_inputs, attributes, named_outputs);
+    }();
+    return ToDict(results, gives_list, [](const Tensor& tensor) { return ToPython(tensor); });
+  });
+}
+
+nb::dict InferOp(std::string_view name, nb::handle inputs, nb::handle attrs) {
+  return NamingErrors(name, [&] {
+    const bool gives_list = Resolve(name).gives_list;
+    const NamedMetas results = infer_op(name, ToNamedMetas(inputs), ToAttributes(attrs));
+    return ToDict(results, gives_list, [](const MetaTensor& meta) {
+      return nb::make_tuple(ToList(meta.dims()), ToString(meta.dtype()));
+    });
+  });
+}
+
+nb::dict Kernels() {
+  nb::dict kernels;
+  for (const auto& [name, by_key] : KernelFactory::Instance().kernels()) {
+    nb::list keys;
+    for (const auto& [key, kernel] : by_key) {
+      keys.append(
+          nb::make_tuple(ToString(key.backend()), ToString(key.layout()), ToString(key.dtype())));
+    }
+    kernels[name.c_str()] = keys;
+  }
+  return kernels;
+}
+
+}  // namespace
+
+void BindByName(nb::module_& module) {
+  module.def("run_op", RunOp, nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg().none())
+      .def("infer_op", InferOp, nb::arg(), nb::arg().none(), nb::arg().none())
+      .def("op_names", [] { return ToList(op_names()); })
+      .def("kernels", Kernels);
+}
+
+}  // namespace pten::python

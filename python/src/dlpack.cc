@@ -1,0 +1,197 @@
+#include "python/src/dlpack.h"
+
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+
+#include <algorithm>
+#include <memory>
+#include <utility>
+
+#include "pten/api/include/creation.h"
+#include "pten/core/check.h"
+#include "python/src/bindings.h"
+#include "python/src/dlpack_abi.h"
+
+namespace pten::python {
+namespace {
+
+using dlpack::Legacy;
+using dlpack::Versioned;
+
+DataType DataTypeFor(dlpack::dtype dtype) {
+  for (auto type = DataType::BOOL; IsValid(type); type = DataType(static_cast<int>(type) + 1)) {
+    if (8 * SizeOf(type) == dtype.bits && dlpack::DtypeFor(type) == dtype) return type;
+  }
+  throw WrongType(fmt::format("pten has no dtype for DLPack's code {} with {} bits and {} lanes",
+                              dtype.code, dtype.bits, dtype.lanes));
+}
+
+Tensor Borrow(const dlpack::dltensor& source, bool read_only, std::function<void(void*)> deleter) {
+  const int32_t device = source.device.device_type;
+  PT_CHECK(device == dlpack::kCpu || device == dlpack::kPinnedHost, kUnavailable,
+           "the memory must be on the CPU, but its DLPack device type is {}", device);
+  PT_CHECK(source.ndim >= 0 && source.ndim <= kMaxRank, kInvalidArgument,
+           "the rank must be at most {}, but is {}", kMaxRank, source.ndim);
+  const DataType dtype = DataTypeFor(source.dtype);
+  const DDim dims(source.shape, static_cast<size_t>(source.ndim));
+
+  BlobOptions options = {.deleter = std::move(deleter)};
+  std::byte* data = nullptr;
+  if (std::ranges::count(dims, 0) == 0) {  // Else the address and the strides mean nothing.
+    data = static_cast<std::byte*>(source.data) + source.byte_offset;
+    if (source.strides != nullptr) options.strides = DDim(source.strides, dims.size());
+  }
+  return read_only ? from_blob(static_cast<const void*>(data), dims, dtype, std::move(options))
+                   : from_blob(data, dims, dtype, std::move(options));
+}
+
+// Until the capsule is renamed it keeps the memory, so an error leaks nothing.
+template <class Managed>
+Tensor Consume(nb::handle capsule) {
+  auto* managed = static_cast<Managed*>(PyCapsule_GetPointer(capsule.ptr(), Managed::kName));
+  bool read_only = false;
+  if constexpr (std::is_same_v<Managed, Versioned>) {
+    PT_CHECK(managed->major == 1, kUnimplemented, "DLPack's major version must be 1, but is {}",
+             managed->major);
+    read_only = (managed->flags & dlpack::kReadOnly) != 0;
+  }
+  Tensor tensor = Borrow(managed->tensor, read_only, [managed](void* /*data*/) {
+    if (managed->deleter != nullptr) managed->deleter(managed);
+  });
+  PyCapsule_SetName(capsule.ptr(), Managed::kUsedName);
+  return tensor;
+}
+
+Tensor ConsumeCapsule(nb::handle capsule, std::string_view name) {
+  try {
+    if (PyCapsule_IsValid(capsule.ptr(), Versioned::kName)) return Consume<Versioned>(capsule);
+    PT_CHECK(PyCapsule_IsValid(capsule.ptr(), Legacy::kName), kInvalidArgument,
+             "it is not a DLPack capsule, or has been used already");
+    return Consume<Legacy>(capsule);
+  } catch (const WrongType& error) {
+    throw WrongType(fmt::format("{} cannot be imported: {}", name, error.message()));
+  } catch (const Error& error) {
+    throw Error(error.code(), fmt::format("{} cannot be imported: {}", name, error.message()));
+  }
+}
+
+// The constant parts of the call `object.__dlpack__(max_version=(1, 0))`.
+struct Request {
+  nb::handle method = PyUnicode_InternFromString("__dlpack__");
+  nb::handle keywords =
+      nb::make_tuple(nb::steal(PyUnicode_InternFromString("max_version"))).release();
+  nb::handle max_version = nb::make_tuple(1, 0).release();
+};
+
+// NumPy has no bfloat16 of its own, and will not export the one from ml_dtypes.
+bool IsNumPyBfloat16(nb::handle object) {
+  const nb::object dtype = nb::getattr(object, "dtype", nb::none());
+  return nb::hasattr(dtype, "isnative") && nb::str(dtype).equal(nb::str("bfloat16"));
+}
+
+template <class Managed>
+struct Export {
+  Managed managed;
+  DenseTensor tensor;
+  DDim dims;
+  DDim strides;
+};
+
+// The deleter needs no GIL, so any thread may call it at any time.
+template <class Managed>
+nb::object ToCapsule(const DenseTensor& tensor, [[maybe_unused]] uint64_t flags) {
+  auto owner = std::make_unique<Export<Managed>>();
+  owner->tensor = tensor;
+  owner->dims = tensor.dims();
+  owner->strides = tensor.strides();
+  for (int64_t& stride : owner->strides) stride = std::max<int64_t>(stride, 0);  // Never stepped.
+
+  Managed& managed = owner->managed;
+  if constexpr (std::is_same_v<Managed, Versioned>) managed.flags = flags;
+  managed.tensor = {.data = tensor.unchecked_data(),
+                    .device = {.device_type = dlpack::kCpu, .device_id = 0},
+                    .ndim = tensor.dims().size(),
+                    .dtype = dlpack::DtypeFor(tensor.dtype()),
+                    .shape = owner->dims.begin(),
+                    .strides = owner->strides.begin()};
+  managed.deleter = [](Managed* self) { delete static_cast<Export<Managed>*>(self->context); };
+  nb::object capsule = Checked(PyCapsule_New(&managed, Managed::kName, [](PyObject* self) {
+    if (!PyCapsule_IsValid(self, Managed::kName)) return;
+    const nb::error_scope pending_error;
+    auto* unused = static_cast<Managed*>(PyCapsule_GetPointer(self, Managed::kName));
+    unused->deleter(unused);
+  }));
+  managed.context = owner.release();
+  return capsule;
+}
+
+// Null if the memory can be shared.
+const char* ReasonToCopy(const DenseTensor& tensor, bool is_versioned) {
+  for (int axis = 0; axis < tensor.dims().size() && tensor.numel() > 0; ++axis) {
+    // PyTorch aborts the process on one.
+    if (tensor.strides()[axis] < 0 && tensor.dims()[axis] > 1) return "has a negative stride";
+  }
+  if (tensor.read_only() && !is_versioned) return "is read-only, which a legacy capsule cannot say";
+  return nullptr;
+}
+
+using IntPair = std::pair<int, int>;
+
+nb::object ExportDLPack(const Tensor& self, nb::handle stream, std::optional<IntPair> max_version,
+                        std::optional<IntPair> dl_device, std::optional<bool> copy) {
+  PT_CHECK(stream.is_none() || stream.equal(nb::int_(-1)), kInvalidArgument,
+           "__dlpack__: stream must be None on the CPU, but is {}", nb::repr(stream).c_str());
+  if (!self.place().is_host() || (dl_device && dl_device->first != dlpack::kCpu)) {
+    throw nb::buffer_error("__dlpack__: only CPU memory can be exported, and only to the CPU");
+  }
+  const bool is_versioned = max_version && max_version->first >= 1;
+  const char* reason = ReasonToCopy(self.dense(), is_versioned);
+  if (reason != nullptr && copy == false) {
+    throw nb::buffer_error(
+        fmt::format("__dlpack__: copy is False, but the tensor {}", reason).c_str());
+  }
+  const bool copies = reason != nullptr || copy == true;
+  const Tensor tensor = copies ? CopyOf(self) : self;
+  const uint64_t flags =
+      (copies ? dlpack::kIsCopy : 0) | (tensor.is_read_only() ? dlpack::kReadOnly : 0);
+  return (is_versioned ? ToCapsule<Versioned> : ToCapsule<Legacy>)(tensor.dense(), flags);
+}
+
+}  // namespace
+
+std::optional<Tensor> ImportDLPack(nb::handle object, std::string_view name) {
+  if (PyCapsule_CheckExact(object.ptr())) return ConsumeCapsule(object, name);
+  static const Request request;
+  if (PyType_Check(object.ptr()) || !nb::hasattr(object, request.method)) return std::nullopt;
+
+  PyObject* arguments[] = {object.ptr(), request.max_version.ptr()};
+  PyObject* capsule =
+      PyObject_VectorcallMethod(request.method.ptr(), arguments, 1, request.keywords.ptr());
+  if (capsule != nullptr) return ConsumeCapsule(nb::steal(capsule), name);
+
+  const nb::python_error refusal;
+  if (refusal.matches(PyExc_TypeError)) {  // It predates `max_version`.
+    return ConsumeCapsule(object.attr(request.method)(), name);
+  }
+  if (!IsNumPyBfloat16(object)) throw nb::python_error(refusal);
+  const Tensor bits = ToTensor(object.attr("view")("uint16"), name);
+  MetaTensor meta = bits.meta();
+  meta.set_dtype(DataType::BFLOAT16);
+  return ViewOf(bits, meta);
+}
+
+void BindDLPack(nb::module_& module, TensorClass& tensor) {
+  module.def(
+      "from_dlpack",
+      [](nb::handle x) {
+        return ToPython(NamingErrors("from_dlpack", [&] { return ToTensor(x, "x"); }));
+      },
+      nb::arg("x").none());
+  tensor
+      .def("__dlpack__", ExportDLPack, nb::kw_only(), nb::arg("stream") = nb::none(),
+           nb::arg("max_version") = nb::none(), nb::arg("dl_device") = nb::none(),
+           nb::arg("copy") = nb::none())
+      .def("__dlpack_device__", [](const Tensor& /*self*/) { return IntPair(dlpack::kCpu, 0); });
+}
+
+}  // namespace pten::python

@@ -1,0 +1,49 @@
+// The compiled part of the package. What is public is in python/pten.
+#include "pten/api/include/creation.h"
+#include "pten/backends/cpu/executor.h"
+#include "python/src/arguments.h"
+#include "python/src/bindings.h"
+#include "python/src/gil.h"
+
+namespace pten::python {
+namespace {
+
+void Translate(const std::exception_ptr& exception, void* /*payload*/) {
+  try {
+    std::rethrow_exception(exception);
+  } catch (const Error& error) {
+    Raise(error);
+  }
+}
+
+nb::object MakeSelectedRows(nb::handle rows, nb::handle value, int64_t height) {
+  return ToPython(NamingErrors("selected_rows", [&] {
+    return selected_rows(ToIntegers(rows, "rows"), ToTensor(value, "value"), height);
+  }));
+}
+
+void SetNumThreads(int count) {
+  const ReleasedGil released;
+  set_num_threads(count);
+}
+
+}  // namespace
+
+NB_MODULE(_core, module) {
+  // The type of tensors is kept until the process ends, on purpose.
+  nb::set_leak_warnings(false);
+  nb::register_exception_translator(Translate);
+
+  TensorClass tensor = BindTensorObject(module);
+  BindDLPack(module, tensor);
+  BindBuffer(module, tensor);
+  BindIndexing(tensor);
+  BindOperators(module);
+  BindByName(module);
+  module.def("selected_rows", MakeSelectedRows)
+      .def("set_num_threads", SetNumThreads)
+      .def("get_num_threads", get_num_threads);
+  module.attr("__version__") = PTEN_VERSION;
+}
+
+}  // namespace pten::python
