@@ -11,6 +11,8 @@ Patch Packed(std::byte* data, Extent extent, int64_t size) {
   return {data, extent.cols * size, size};
 }
 
+Patch Transposed(Patch patch) { return {patch.data, patch.col_stride, patch.row_stride}; }
+
 void Widen(const HalfCodec& codec, const std::byte* from, std::byte* to, int64_t count) {
   codec.widen(reinterpret_cast<const uint16_t*>(from), reinterpret_cast<float*>(to), count);
 }
@@ -66,18 +68,21 @@ void TotalsCodec::Store(std::byte* totals, Patch to, Extent extent) const {
     std::byte* halves = IsPacked(to, extent, output_size_) ? to.data : buffer.data;
     Narrow(output_codec_, std::exchange(totals, halves), halves, extent.rows * extent.cols);
   }
-  if (totals != to.data) copy_output_(Packed(totals, extent, output_size_), to, extent);
+  if (totals == to.data) return;
+  const Patch from = Packed(totals, extent, output_size_);
+  if (to.col_stride == output_size_ || to.row_stride != output_size_) {
+    copy_output_(from, to, extent);
+  } else {  // The copy is fast when it writes along its rows.
+    copy_output_(Transposed(from), Transposed(to), {extent.cols, extent.rows});
+  }
 }
 
-void Accumulator::Add(Patch patch) {
+const std::byte* Accumulator::Stage(Patch patch) {
   const int64_t bytes = extent_.rows * extent_.cols * codec_.total_size();
-  const int64_t needed =
-      codec_.ReadsInPlace(patch, extent_) ? 0 : CeilDiv(bytes, kCacheLine) * kCacheLine;
-  if (room_ == 0 || staged_bytes_ + needed > std::ssize(staged_)) Flush();
-  pending_[count_++] =
-      needed == 0 ? patch.data : codec_.Load(patch, extent_, staged_ + staged_bytes_);
-  staged_bytes_ += needed;
-  --room_;
+  if (staged_bytes_ + bytes > std::ssize(staged_)) Flush();
+  std::byte* buffer = staged_ + staged_bytes_;
+  staged_bytes_ += CeilDiv(bytes, kCacheLine) * kCacheLine;
+  return codec_.Load(patch, extent_, buffer);
 }
 
 void Accumulator::FinishInto(Patch output) {

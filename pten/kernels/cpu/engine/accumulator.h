@@ -73,7 +73,12 @@ class Accumulator {
   Accumulator(const FoldLoops& loops, const TotalsCodec& codec, Extent extent)
       : loops_(loops), codec_(codec), extent_(extent) {}
 
-  void Add(Patch patch);
+  void Add(Patch patch) {
+    if (room_ == 0) Flush();
+    const std::byte* array = codec_.ReadsInPlace(patch, extent_) ? patch.data : Stage(patch);
+    pending_[count_++] = array;
+    --room_;
+  }
 
   // `totals` may be the very memory of a patch: it is written only after all have been read.
   void Finish(std::byte* totals) const {
@@ -84,6 +89,7 @@ class Accumulator {
  private:
   static constexpr int kStreams = 8;
 
+  const std::byte* Stage(Patch patch);
   void Flush();
 
   const FoldLoops& loops_;

@@ -1,15 +1,76 @@
-// The two loops of a reduction, which the compiler vectorises for each target.
+// The two loops of a reduction.
 #include <hwy/highway.h>
 
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <type_traits>
 
+#include "pten/kernels/cpu/engine/bytes-inl.h"
 #include "pten/kernels/cpu/engine/fold_loops.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace pten::cpu::HWY_NAMESPACE {
+
+// kBytes of totals in one register. The compiler vectorises the functor over its lanes, whatever
+// their type, but would keep a plain array of them in memory.
+template <class Functor, class T, int64_t kBytes>
+struct Totals {
+  // A bool is read and written as a byte, of which any non-zero value is true.
+  using Lane = std::conditional_t<std::is_same_v<T, bool>, uint8_t, T>;
+  using Word = hwy::UnsignedFromSize<std::min<size_t>(sizeof(T), 8)>;
+  using Bits [[gnu::vector_size(kBytes)]] = Word;
+  static constexpr int64_t kLanes = kBytes / int64_t{sizeof(T)};
+
+  static HWY_INLINE Totals Load(const void* from) {
+    Totals totals;
+    std::memcpy(&totals.bits, from, kBytes);
+    return totals;
+  }
+  HWY_INLINE void Store(void* to) const { std::memcpy(to, &bits, kBytes); }
+
+  static HWY_INLINE Totals Identity() {
+    Lane lanes[kLanes];
+#pragma GCC unroll 64
+    for (Lane& lane : lanes) lane = Functor::template Identity<T>();
+    return Load(lanes);
+  }
+
+  HWY_INLINE void Join(Totals other) {
+    Lane mine[kLanes];
+    Lane others[kLanes];
+    Store(mine);
+    other.Store(others);
+#pragma omp simd
+    for (int64_t i = 0; i < kLanes; ++i) {
+      mine[i] = Functor()(static_cast<T>(mine[i]), static_cast<T>(others[i]));
+    }
+    *this = Load(mine);
+  }
+
+  // The identity in each lane where `mask` is clear.
+  HWY_INLINE Totals Where(Totals mask) const {
+    return {(bits & mask.bits) | (Identity().bits & ~mask.bits)};
+  }
+
+  // Joins the halves until one lane is left.
+  HWY_INLINE void StoreTotal(std::byte* to) const {
+    if constexpr (kLanes == 1) {
+      Store(to);
+    } else {
+      using Half = Totals<Functor, T, kBytes / 2>;
+      std::byte bytes[kBytes];
+      Store(bytes);
+      Half half = Half::Load(bytes);
+      half.Join(Half::Load(bytes + kBytes / 2));
+      half.StoreTotal(to);
+    }
+  }
+
+  Bits bits;
+  static_assert(sizeof(Bits) == kBytes);
+};
 
 // `Call` is Functor(T), as one type so that it can pass through Highway's macros.
 template <class Call>
@@ -19,112 +80,139 @@ template <class Functor, class T>
 class Fold<Functor(T)> {
  public:
   static void Arrays(const std::byte* const* arrays, int count, int64_t length, std::byte* totals) {
-    int64_t i = 0;
-    Strips<kStrip>(arrays, count, length, totals, &i);
-    Strips<kNarrow>(arrays, count, length, totals, &i);
-    Strips<1>(arrays, count, length, totals, &i);
+    const int64_t end = length * kSize;
+    int64_t at = Strips<kVectorBytes, 8>(arrays, count, 0, end, totals);
+    at = Strips<kVectorBytes, 1>(arrays, count, at, end, totals);
+    if (kVectorBytes > 16) at = Strips<16, 1>(arrays, count, at, end, totals);
+    if (kSize < 16) Strips<kSize, 1>(arrays, count, at, end, totals);
   }
 
   static void Rows(const std::byte* first, int64_t row_stride, Extent extent, std::byte* totals) {
-    auto* out = reinterpret_cast<Stored*>(totals);
-    if (row_stride == extent.cols * kSize) {
-      if (extent.cols == 2) return TinyRows<2>(At(first), extent.rows, out);
-      if (extent.cols == 3) return TinyRows<3>(At(first), extent.rows, out);
-      if (extent.cols == 4) return TinyRows<4>(At(first), extent.rows, out);
+    const int64_t bytes = extent.cols * kSize;
+    if (bytes >= 8 * kVectorBytes) return LongRows(first, row_stride, extent.rows, bytes, totals);
+    if constexpr (kSize == 4) {
+      int64_t done = 0;
+      if (row_stride == bytes && extent.cols == 2) done = TinyRows<2>(first, extent.rows, totals);
+      if (row_stride == bytes && extent.cols == 3) done = TinyRows<3>(first, extent.rows, totals);
+      if (row_stride == bytes && extent.cols == 4) done = TinyRows<4>(first, extent.rows, totals);
+      if (done == extent.rows) return;
+      first += done * row_stride;
+      totals += done * kSize;
+      extent.rows -= done;
     }
-    for (int64_t row = 0; row < extent.rows; ++row) {
-      out[row] = Row(At(first + row * row_stride), extent.cols);
-    }
+    if (bytes >= kMedium) return ShortRows<kMedium>(first, row_stride, extent.rows, bytes, totals);
+    if (bytes >= 16) return ShortRows<16>(first, row_stride, extent.rows, bytes, totals);
+    ShortRows<kSize>(first, row_stride, extent.rows, bytes, totals);
   }
 
  private:
-  // A bool is read and written as a byte, of which any non-zero value is true.
-  using Stored = std::conditional_t<std::is_same_v<T, bool>, uint8_t, T>;
-
   static constexpr int64_t kSize = sizeof(T);
-  static constexpr int64_t kNarrow = 32 / kSize;
-  static constexpr int64_t kWide = 128 / kSize;  // Enough vectors to hide an addition's latency.
-  static constexpr int64_t kStrip = (HWY_MAX_BYTES > 16 ? 256 : 128) / kSize;
+  static constexpr int64_t kMedium = std::min<int64_t>(kVectorBytes, 32);
 
-  static HWY_INLINE const Stored* At(const std::byte* bytes) {
-    return reinterpret_cast<const Stored*>(bytes);
-  }
-  static HWY_INLINE Stored Identity() { return Functor::template Identity<T>(); }
-  static HWY_INLINE Stored Join(Stored a, Stored b) {
-    return Functor()(static_cast<T>(a), static_cast<T>(b));
-  }
+  template <int64_t kBytes>
+  using Vector = Totals<Functor, T, kBytes>;
 
-  // Independent running totals, in vector registers.
-  template <int64_t kCount>
-  struct Lanes {
-    HWY_INLINE Lanes() {
-      for (Stored& total : totals) total = Identity();
-    }
-    HWY_INLINE void Add(const Stored* terms) {
-#pragma omp simd
-      for (int64_t i = 0; i < kCount; ++i) totals[i] = Join(totals[i], terms[i]);
-    }
-
-    // Joins the halves until `kFewer` are left.
-    template <int64_t kFewer>
-    HWY_INLINE Lanes<kFewer> Shrink() const {
-      if constexpr (kFewer == kCount) {
-        return *this;
-      } else {
-        Lanes<kCount / 2> half;
-#pragma omp simd
-        for (int64_t i = 0; i < kCount / 2; ++i) {
-          half.totals[i] = Join(totals[i], totals[kCount / 2 + i]);
-        }
-        return half.template Shrink<kFewer>();
+  // Does as many strips of kCount vectors as fit before `end`, and returns where it stopped.
+  template <int64_t kBytes, int64_t kCount>
+  static HWY_INLINE int64_t Strips(const std::byte* const* arrays, int count, int64_t at,
+                                   int64_t end, std::byte* totals) {
+    using V = Vector<kBytes>;
+    for (; at + kCount * kBytes <= end; at += kCount * kBytes) {
+      V strip[kCount];
+#pragma GCC unroll 8
+      for (V& vector : strip) vector = V::Identity();
+      for (int k = 0; k < count; ++k) {
+#pragma GCC unroll 8
+        for (int64_t i = 0; i < kCount; ++i) strip[i].Join(V::Load(arrays[k] + at + i * kBytes));
       }
+#pragma GCC unroll 8
+      for (int64_t i = 0; i < kCount; ++i) strip[i].Store(totals + at + i * kBytes);
     }
+    return at;
+  }
 
-    Stored totals[kCount];
-  };
+  // The last vector of a row overlaps the one before it. This selects its lanes that are new.
+  template <int64_t kBytes>
+  static HWY_INLINE Vector<kBytes> TailMask(int64_t row_bytes) {
+    uint8_t zeros_then_ones[2 * kBytes];
+    std::memset(zeros_then_ones, 0, kBytes);
+    std::memset(zeros_then_ones + kBytes, 0xff, kBytes);
+    return Vector<kBytes>::Load(zeros_then_ones + (row_bytes - 1) % kBytes + 1);
+  }
 
-  // Advances `*position` by as many whole strips as fit.
-  template <int64_t kCount>
-  static HWY_INLINE void Strips(const std::byte* const* arrays, int count, int64_t length,
-                                std::byte* totals, int64_t* position) {
-    for (int64_t& i = *position; i + kCount <= length; i += kCount) {
-      Lanes<kCount> lanes;
-      for (int k = 0; k < count; ++k) lanes.Add(At(arrays[k]) + i);
-      Stored* out = reinterpret_cast<Stored*>(totals) + i;
-#pragma omp simd
-      for (int64_t lane = 0; lane < kCount; ++lane) out[lane] = lanes.totals[lane];
+  // Joins the bytes from `at` on to `total`, and stores the sum of its lanes.
+  template <int64_t kBytes, class V = Vector<kBytes>>
+  static HWY_INLINE void FinishRow(const std::byte* row, int64_t at, int64_t bytes, V total, V mask,
+                                   std::byte* to) {
+#pragma GCC unroll 1
+    for (; at + kBytes < bytes; at += kBytes) total.Join(V::Load(row + at));
+    total.Join(V::Load(row + bytes - kBytes).Where(mask));
+    total.StoreTotal(to);
+  }
+
+  template <int64_t kBytes>
+  static HWY_INLINE void ShortRows(const std::byte* row, int64_t row_stride, int64_t rows,
+                                   int64_t bytes, std::byte* totals) {
+    const auto mask = TailMask<kBytes>(bytes);
+    for (; rows > 0; --rows, row += row_stride, totals += kSize) {
+      FinishRow<kBytes>(row, 0, bytes, Vector<kBytes>::Identity(), mask, totals);
     }
   }
 
-  // With the length a constant, the compiler does a vector of rows at once, by shuffles.
+  // Four totals hide the latency of the operation, and start afresh with each run.
+  static HWY_INLINE void LongRows(const std::byte* row, int64_t row_stride, int64_t rows,
+                                  int64_t bytes, std::byte* totals) {
+    using V = Vector<kVectorBytes>;
+    constexpr int64_t kStep = 4 * kVectorBytes;
+    constexpr int64_t kRunBytes = kMaxFoldedRowBytes / kMaxRun;
+    const V mask = TailMask<kVectorBytes>(bytes);
+    const int64_t body = (bytes - 1) / kStep * kStep;
+    for (; rows > 0; --rows, row += row_stride, totals += kSize) {
+      V total = V::Identity();
+      for (int64_t at = 0; at < body;) {
+        V run[] = {V::Identity(), V::Identity(), V::Identity(), V::Identity()};
+        for (const int64_t end = std::min(body, at + kRunBytes); at < end; at += kStep) {
+          PrefetchAhead(row + at, kStep);
+#pragma GCC unroll 4
+          for (int64_t i = 0; i < 4; ++i) run[i].Join(V::Load(row + at + i * kVectorBytes));
+        }
+        run[0].Join(run[1]);
+        run[2].Join(run[3]);
+        run[0].Join(run[2]);
+        total.Join(run[0]);
+      }
+      FinishRow<kVectorBytes>(row, body, bytes, total, mask, totals);
+    }
+  }
+
+  // Packed rows of 32-bit lanes, a vector of rows at a time. Returns how many rows it did.
   template <int64_t kCols>
-  static HWY_INLINE void TinyRows(const Stored* HWY_RESTRICT x, int64_t rows,
-                                  Stored* HWY_RESTRICT out) {
-    for (int64_t row = 0; row < rows; ++row) {
-      Stored total = Identity();
-      for (int64_t col = 0; col < kCols; ++col) total = Join(total, x[row * kCols + col]);
-      out[row] = total;
+  static HWY_INLINE int64_t TinyRows(const std::byte* first, int64_t rows, std::byte* totals) {
+    const hn::ScalableTag<uint32_t> d;
+    constexpr auto kLanes = static_cast<int64_t>(hn::MaxLanes(d));
+    using V = Vector<kLanes * kSize>;
+    int64_t row = 0;
+    for (; row + kLanes <= rows; row += kLanes) {
+      const uint32_t* from = As<uint32_t>(first) + row * kCols;
+      PrefetchAhead(from, kCols * kLanes * kSize);
+      hn::Vec<decltype(d)> cols[kCols];
+      if constexpr (kCols == 2) hn::LoadInterleaved2(d, from, cols[0], cols[1]);
+      if constexpr (kCols == 3) hn::LoadInterleaved3(d, from, cols[0], cols[1], cols[2]);
+      if constexpr (kCols == 4) hn::LoadInterleaved4(d, from, cols[0], cols[1], cols[2], cols[3]);
+      V total = V::Identity();
+#pragma GCC unroll 4
+      for (const auto& col : cols) total.Join(V::Load(&col));
+      total.Store(totals + row * kSize);
     }
+    return row;
   }
 
-  static HWY_INLINE Stored Row(const Stored* x, int64_t length) {
-    constexpr int64_t kRun = kMaxFoldedRowBytes / kSize / kMaxRun;
-    int64_t i = 0;
-    Stored total = Identity();
-    if (length >= kNarrow) {
-      Lanes<kNarrow> narrow;
-      while (i + kWide <= length) {
-        Lanes<kWide> wide;
-        for (const int64_t end = std::min(length, i + kRun); i + kWide <= end; i += kWide) {
-          wide.Add(x + i);
-        }
-        narrow.Add(wide.template Shrink<kNarrow>().totals);
-      }
-      for (; i + kNarrow <= length; i += kNarrow) narrow.Add(x + i);
-      total = narrow.template Shrink<1>().totals[0];
+  // A single stream keeps too few cache lines in flight by itself.
+  static HWY_INLINE void PrefetchAhead(const void* at, int64_t bytes) {
+    constexpr int64_t kDistance = 2048;
+    for (int64_t line = 0; line < bytes; line += kCacheLine) {
+      __builtin_prefetch(static_cast<const std::byte*>(at) + kDistance + line);
     }
-    for (; i < length; ++i) total = Join(total, x[i]);
-    return total;
   }
 };
 

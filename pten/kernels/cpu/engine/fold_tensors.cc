@@ -3,9 +3,11 @@
 #include <absl/container/inlined_vector.h>
 
 #include <algorithm>
+#include <optional>
 #include <span>
 
 #include "pten/core/ceil_div.h"
+#include "pten/core/overlap.h"
 #include "pten/kernels/cpu/engine/accumulator.h"
 #include "pten/kernels/funcs/selected_rows.h"
 
@@ -14,15 +16,51 @@ namespace {
 
 using funcs::RowEntry;
 
-bool HaveSameStrides(const DenseTensor& a, const DenseTensor& b) {
-  return (a.is_contiguous() && b.is_contiguous()) || a.strides() == b.strides();
-}
+// A tensor, as an operand of a TileGrid that has been moved to another address.
+struct Placement {
+  Patch In(const Tile& tile) const {
+    Patch patch = tile.operands[operand];
+    patch.data = origin + (patch.data - operand_origin);
+    return patch;
+  }
 
-// An input, as one of the operands of a TileGrid that has been moved to another address.
-struct Term {
   size_t operand;
+  const std::byte* operand_origin;
   std::byte* origin;
 };
+
+// A TileGrid takes only a few operands, so tensors with the same strides share one.
+class SharedStrides {
+ public:
+  explicit SharedStrides(const DenseTensor& first) : operands_{&first} {}
+
+  // Nothing if `x` needs an operand of its own, and there is no room for one.
+  std::optional<Placement> Place(const DenseTensor& x) {
+    const auto matches = [&](const DenseTensor* operand) {
+      return (x.is_contiguous() && operand->is_contiguous()) || x.strides() == operand->strides();
+    };
+    const auto k =
+        static_cast<size_t>(std::ranges::find_if(operands_, matches) - operands_.begin());
+    if (k == kMaxOperands) return std::nullopt;
+    if (k == operands_.size()) operands_.push_back(&x);
+    return Placement{k, operands_[k]->unchecked_data(), x.unchecked_data()};
+  }
+
+  std::span<const DenseTensor* const> operands() const { return operands_; }
+
+ private:
+  absl::InlinedVector<const DenseTensor*, kMaxOperands> operands_;
+};
+
+// Whose memory order to walk in. If most inputs are channels-last, it is cheaper to transpose their
+// total than each of them.
+const DenseTensor& LeaderOf(const std::vector<const DenseTensor*>& inputs, const DenseTensor& out) {
+  const auto is_view = [](const DenseTensor* x) {
+    return !x->is_contiguous() && !MayOverlapItself(x->meta());
+  };
+  const bool most_are = 2 * std::ranges::count_if(inputs, is_view) > std::ssize(inputs);
+  return most_are ? **std::ranges::find_if(inputs, is_view) : out;
+}
 
 // The inputs of FoldSelectedRows.
 class RowTerms {
@@ -68,37 +106,29 @@ class RowTerms {
 void FoldTensors(const CPUContext& ctx, const FoldLoops& loops,
                  const std::vector<const DenseTensor*>& inputs, const DenseTensor& out) {
   if (out.numel() == 0) return;
-  // A grid follows only a few sets of strides. In the rare case of more, the rest are copied.
-  absl::InlinedVector<const DenseTensor*, kMaxOperands> operands = {&out};
-  absl::InlinedVector<Term, 16> terms;
+  const TotalsCodec codec(ctx.simd_target(), out.dtype(), out.dtype());
+  SharedStrides strides(LeaderOf(inputs, out));
+  const Placement output = *strides.Place(out);
+  absl::InlinedVector<Placement, 16> terms;
   std::vector<DenseTensor> copies;
   for (const DenseTensor* x : inputs) {
     if (x->numel() == 0) continue;
-    size_t operand = 0;
-    while (operand < operands.size() && !HaveSameStrides(*operands[operand], *x)) ++operand;
-    if (operand == kMaxOperands) {
+    std::optional<Placement> term = strides.Place(*x);
+    if (!term) {
       Copy(ctx, *x, copies.emplace_back(ctx.allocator(), MetaTensor(out.dtype(), out.dims())));
-      terms.push_back({0, copies.back().unchecked_data()});
-    } else {
-      if (operand == operands.size()) operands.push_back(x);
-      terms.push_back({operand, x->unchecked_data()});
+      term = strides.Place(copies.back());
     }
+    terms.push_back(*term);
   }
-  std::array<std::byte*, kMaxOperands> origins = {};
-  for (size_t k = 0; k < operands.size(); ++k) origins[k] = operands[k]->unchecked_data();
 
-  const TotalsCodec codec(ctx.simd_target(), out.dtype(), out.dtype());
-  const TileGrid grid(operands, codec.capacity());
-  const int64_t grain = CeilDiv(grid.grain() * std::ssize(operands), std::ssize(terms) + 1);
+  const TileGrid grid(strides.operands(), codec.capacity());
+  const int64_t grain =
+      CeilDiv(grid.grain() * std::ssize(strides.operands()), std::ssize(terms) + 1);
   ctx.ParallelFor(grid.size(), grain, [&](int64_t begin, int64_t end) {
     grid.ForEach(begin, end, [&](const Tile& tile) {
       Accumulator accumulator(loops, codec, tile.extent);
-      for (const Term& term : terms) {
-        Patch patch = tile.operands[term.operand];
-        patch.data = term.origin + (patch.data - origins[term.operand]);
-        accumulator.Add(patch);
-      }
-      accumulator.FinishInto(tile.operands[0]);
+      for (const Placement& term : terms) accumulator.Add(term.In(tile));
+      accumulator.FinishInto(output.In(tile));
     });
   });
 }

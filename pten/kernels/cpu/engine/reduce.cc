@@ -140,10 +140,11 @@ class Reduction {
     }
   }
 
-  // Short rows would not fill the vectors. So [960, 3] is folded as 32 bands of [30, 3], each of
-  // them one array, and the 30 rows of totals are then halved until one is left.
+  // Short rows would not fill the vectors. So [960, 3] is folded as 8 bands of [120, 3], each of
+  // them one array, and the 120 rows of totals are then halved until one is left.
   void FoldEachColumn(Patch block, Extent extent, std::byte* totals) const {
-    int64_t band = CeilDiv(extent.rows, kMaxRun);
+    int64_t band =
+        std::max(CeilDiv(extent.rows, kMaxRun), std::min(extent.rows / 8, plan_.band() / 4));
     Accumulator accumulator(loops_, codec_, {band, extent.cols});
     int64_t row = 0;
     for (; row + band <= extent.rows; row += band) accumulator.Add(block.Sub(row, 0));

@@ -83,7 +83,9 @@ void ReducePlan::ChooseSteps(const TotalsCodec& codec) {
   cols.step = std::min(cols.size, depth_is_inner ? outputs : capacity);
   rows.step = std::clamp<int64_t>(outputs / cols.step, 1, rows.size);
 
-  if (rows.step > 1 && cols.step * depth.size < 2 * kWorthACall) {
+  const bool is_tiny = depth_is_inner ? cols.step * depth.size < 2 * kWorthACall
+                                      : cols.step < 2 * kWorthACall && depth.size <= kMaxRun;
+  if (rows.step > 1 && is_tiny) {
     direction_ = Direction::kWholeTile;
     depth.step = kMaxRun;
   } else if (depth_is_inner) {
@@ -91,8 +93,8 @@ void ReducePlan::ChooseSteps(const TotalsCodec& codec) {
     depth.step = codec.ReadsInPlace(depth.stride) ? kMaxFoldedRowBytes / size : capacity;
   } else {
     // Several steps of the depth make one array if they are adjacent, or short enough to gather.
-    const bool in_bands = depth.stride == cols.step * size || cols.step < kWorthACall;
-    depth.step = kMaxRun * (in_bands ? capacity / cols.step : 1);
+    if (depth.stride == cols.step * size || cols.step < kWorthACall) band_ = capacity / cols.step;
+    depth.step = kMaxRun * band_;
   }
   depth.step = std::min(depth.step, depth.size);
 }

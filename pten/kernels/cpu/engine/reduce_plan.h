@@ -52,6 +52,9 @@ class ReducePlan {
   int64_t tile_elements() const { return kept_[0].step * kept_[rows_].step; }
   int64_t leaf_elements() const { return tile_elements() * reduced_[depth_].step; }
 
+  // With kAlongCols, the most steps of the depth that are read as one array.
+  int64_t band() const { return band_; }
+
   // How many times each term counts, because of reduced axes with stride 0. They are not walked.
   int64_t repeats() const { return repeats_; }
 
@@ -78,6 +81,7 @@ class ReducePlan {
   Direction direction_ = Direction::kAlongCols;
   int64_t tiles_ = 1;
   int64_t leaves_ = 1;
+  int64_t band_ = 1;
   int64_t repeats_ = 1;
 };
 
