@@ -1,0 +1,21 @@
+#include "pten/kernels/cpu/engine/resize_bytes_blend.h"
+
+#define HWY_TARGET_INCLUDE "pten/kernels/cpu/engine/resize_bytes_blend-inl.h"
+#include "pten/backends/cpu/simd.h"
+#include HWY_TARGET_INCLUDE
+
+namespace pten::cpu {
+
+int64_t RowBlend::StepOf(SimdTarget target) { return PT_FOR_TARGET(target, BlendStep)(); }
+
+RowBlend::RowBlend(const CPUContext& ctx, const funcs::ByteResize& resize,
+                   const ByteTapTable& table)
+    : arithmetic(resize.arithmetic),
+      descale(arithmetic != funcs::ByteArithmetic::kOpenCVArea ? resize.blend_descale()
+                                                               : funcs::Descale()),
+      area_scale(resize.area_scale()),
+      is_wide(table.has_wide_weights()),
+      pairs(ctx, table.taps() + 1),
+      loop_(PT_FOR_TARGET(ctx.simd_target(), Blend)) {}
+
+}  // namespace pten::cpu
