@@ -4,6 +4,7 @@
 #include "pten/infermeta/elementwise.h"
 #include "pten/infermeta/resize.h"
 #include "pten/kernels/cpu/engine/copy.h"
+#include "pten/kernels/cpu/engine/resize_bytes.h"
 #include "pten/kernels/cpu/engine/resize_nearest.h"
 #include "pten/kernels/cpu/engine/resize_separable.h"
 #include "pten/kernels/cpu/engine/views.h"
@@ -94,6 +95,7 @@ void InterpolateKernel(const Context& ctx, const DenseTensor& x, const Interpola
   if (plan.axes.empty()) {
     Copy(ctx, x, *out);
   } else if (!plan.is_nearest) {
+    if (ResizeBytes(ctx, x, options, *out)) return;
     ResizeSeparable(ctx, x, plan.axes, plan.integer_rounding, *out);
   } else if (!NearestInLayout(ctx, x, plan, out->layout(), *out) &&
              !NearestInLayout(ctx, x, plan, DataLayout::NHWC, *out)) {
