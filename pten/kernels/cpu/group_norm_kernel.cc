@@ -14,6 +14,9 @@ namespace {
 // Past this, what NormalizePixels keeps for each channel would outgrow the cache and the input.
 constexpr int64_t kMaxInterleavedChannels = 8192;
 
+// From this size on, x and y do not both fit in a core's usual share of the L3 cache.
+constexpr int64_t kCrowdingBytes = 8 << 20;
+
 // The elements of a weight or bias as `F`, or null. If they must be cast, `storage` holds them.
 template <class F>
 const F* ValuesOf(const CPUContext& ctx, const std::optional<DenseTensor>& parameter,
@@ -58,6 +61,7 @@ void GroupNormKernel(const Context& ctx, const DenseTensor& x, int num_groups, d
 
   const bool channels_last = IsChannelsLast(y->layout());
   const int64_t channels = x.dims().at(channels_last ? -1 : 1);
+  const auto element_size = static_cast<int64_t>(SizeOf(x.dtype()));
   DenseTensor weights;
   DenseTensor biases;
   const GroupNorm<F> job = {
@@ -65,12 +69,13 @@ void GroupNormKernel(const Context& ctx, const DenseTensor& x, int num_groups, d
       .groups = num_groups,
       .group_channels = channels / num_groups,
       .pixels = x.numel() / x.dims()[0] / channels,
-      .element_size = static_cast<int64_t>(SizeOf(x.dtype())),
+      .element_size = element_size,
       .x = x.is_contiguous() ? x.unchecked_data() : y->unchecked_data(),
       .parameters = {ValuesOf<F>(ctx, weight, &weights), ValuesOf<F>(ctx, bias, &biases)},
       .epsilon = epsilon,
       .loops = NormalizeLoopsFor<F>(ctx.simd_target(), x.dtype()),
       .y = y->unchecked_data(),
+      .may_stream = x.numel() * element_size >= kCrowdingBytes,
       .mean = means,
       .variance = variances};
 

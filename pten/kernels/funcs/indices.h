@@ -13,9 +13,9 @@ PT_HOST_DEVICE constexpr int64_t IndexSlack(int64_t index, int64_t size) {
   return size - 1 - (index ^ (index >> 63));
 }
 
-// From [-size, size) to [0, size).
+// From [-size, size) to [0, size), without a branch that mixed signs would defeat.
 PT_HOST_DEVICE constexpr int64_t WrapIndex(int64_t index, int64_t size) {
-  return index + (index < 0 ? size : 0);
+  return index + (size & (index >> 63));
 }
 
 }  // namespace pten::funcs

@@ -174,9 +174,42 @@ TEST(GroupNorm, TakesFloat32ParametersForHalves) {
 }
 
 TEST(GroupNorm, SharesGroupsOrTheChunksOfOneAmongThreads) {
-  CheckBothLayouts({{1, 3, 70'001}, 1}, FLOAT32, {kY, kVariance});
-  CheckBothLayouts({{1, 50, 3001}, 1}, FLOAT64);
+  CheckBothLayouts({{1, 3, 50'001}, 1}, FLOAT32);
+  CheckBothLayouts({{1, 50, 1501}, 1}, FLOAT64);
   CheckBothLayouts({{9, 24, 23, 29}, 4}, FLOAT32);
+}
+
+// Copies of one sample must give copies of its result, which is too small to bypass the cache.
+TEST(GroupNorm, WritesOutputsLargerThanTheCache) {
+  for (const DataLayout layout : kLayouts) {
+    const Case c = {{1, 6, 64, 97}, 2, layout};
+    const Arrays in = InputsFor(c, FLOAT32);
+    const Tensor batch = TensorOf(Concatenate(Arrays(60, in[0]), 0));
+    const auto normalize = [&](const Tensor& x) {
+      return group_norm(x, 2, 1e-5, TensorOf(in[1]), TensorOf(in[2]), layout);
+    };
+    const Tensor one = normalize(TensorOf(in[0]));
+    EXPECT_TRUE(Holds(one, Reference(c, in, kY), Match::kClose));
+    EXPECT_TRUE(Holds(normalize(batch), Concatenate(Arrays(60, Read(one)), 0)));
+  }
+}
+
+// Rounding up these bits would carry into the sign.
+TEST(GroupNorm, KeepsANaNOfAnyPayloadInBfloat16) {
+  const Case c = {{1, 2, 70}, 1};
+  Arrays inputs = InputsFor(c, FLOAT32);
+  inputs[0] = AsType(inputs[0], BFLOAT16);
+  std::fill_n(inputs[2].at(0), sizeof(float), std::byte{0xff});
+  EXPECT_TRUE(Normalizes(c, inputs));
+}
+
+// With a mean of 0 and a variance of 1, y is exactly x * weight + bias, rounded once.
+TEST(GroupNorm, RoundsBfloat16ToNearestEven) {
+  const Case c = {{1, 2, 70}, 1, NCHW, true, true, 0};
+  const Arrays in = {InputsFor(c, BFLOAT16, [](int64_t i, Real) { return i % 4 < 2 ? 1 : -1; })[0],
+                     FromValues(BFLOAT16, {1, 1.25}), FromValues(BFLOAT16, {300, 302})};
+  EXPECT_TRUE(Holds(group_norm(TensorOf(in[0]), 1, 0, TensorOf(in[1]), TensorOf(in[2])),
+                    Reference(c, in, kY)));
 }
 
 TEST(GroupNorm, TakesVeryManyChannels) { CheckBothLayouts({{2, 8200, 3}, 41}, FLOAT16); }
@@ -207,7 +240,7 @@ TEST(GroupNorm, IsAsAccurateAtAnyOffset) {
 TEST(GroupNorm, IsNotMisledByTheFirstElements) {
   for (const DataType dtype : {FLOAT32, FLOAT64}) {
     for (const int64_t count : {1, 256}) {
-      CheckAccuracy({1, 2, 20'000}, dtype,
+      CheckAccuracy({1, 2, 9000}, dtype,
                     [&](int64_t i, Real noise) { return noise + (i < count ? -3e5 : 1e3); });
     }
   }

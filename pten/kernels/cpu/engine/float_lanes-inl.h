@@ -40,6 +40,13 @@ HWY_INLINE hn::Vec<D> LoadWidened(D d, const T* from) {
   }
 }
 
+// Rounds the top 16 bits of each word to nearest, ties to even.
+template <class D>
+HWY_INLINE hn::Vec<D> RoundTopHalf(D words, hn::Vec<D> bits) {
+  const auto odd = hn::And(hn::ShiftRight<16>(bits), hn::Set(words, 1));
+  return hn::Add(hn::Add(bits, hn::Set(words, 0x7fff)), odd);
+}
+
 template <class D, class T>
 HWY_INLINE void StoreNarrowed(hn::Vec<D> value, D d, T* to) {
   if constexpr (!kIsHalf<T>) {
@@ -51,10 +58,9 @@ HWY_INLINE void StoreNarrowed(hn::Vec<D> value, D d, T* to) {
     const hn::RebindToSigned<D> words;
     const hn::Rebind<int16_t, D> halves;
     const auto bits = hn::BitCast(words, value);
-    const auto odd = hn::And(hn::ShiftRight<16>(bits), hn::Set(words, 1));
-    const auto rounded = hn::IfThenElse(hn::RebindMask(words, hn::Eq(value, value)),
-                                        hn::Add(hn::Add(bits, hn::Set(words, 0x7fff)), odd),
-                                        hn::Or(bits, hn::Set(words, 0x400000)));
+    const auto rounded =
+        hn::IfThenElse(hn::RebindMask(words, hn::Eq(value, value)), RoundTopHalf(words, bits),
+                       hn::Or(bits, hn::Set(words, 0x400000)));
     hn::StoreU(hn::DemoteTo(halves, hn::ShiftRight<16>(rounded)), halves,
                reinterpret_cast<int16_t*>(to));
   } else {

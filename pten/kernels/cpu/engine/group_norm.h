@@ -27,6 +27,7 @@ struct GroupNorm {
   NormalizeLoops<F> loops;
 
   std::byte* y;
+  bool may_stream;
   F* mean;
   F* variance;
 

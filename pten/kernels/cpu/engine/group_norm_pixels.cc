@@ -49,7 +49,7 @@ class PixelNormalizer {
     SetMaps(image, x);
     ctx_.ParallelFor(length_, chunk_length_, [&](int64_t begin, int64_t end) {
       ForRows(begin, end, [&](int64_t first, Extent extent) {
-        job_.loops.map_columns(x + Bytes(first), y + Bytes(first), extent, maps_);
+        job_.loops.map_columns(x + Bytes(first), y + Bytes(first), extent, maps_, job_.may_stream);
       });
     });
   }

@@ -29,7 +29,8 @@ class PlaneNormalizer {
     const funcs::Affine<F> map = job_.Conclude(index, Measure(x), {x}, {1, length_});
     const ChannelParameters<F> parameters = job_.parameters.From(group * job_.group_channels);
     if (chunks_ == 1) {
-      return job_.loops.map_rows(x, y, {job_.group_channels, job_.pixels}, map, parameters);
+      return job_.loops.map_rows(x, y, {job_.group_channels, job_.pixels}, map, parameters,
+                                 job_.may_stream);
     }
     ctx_.ParallelFor(length_, kChunkElements, [&](int64_t begin, int64_t end) {
       const int64_t pixels = job_.pixels;
@@ -37,7 +38,7 @@ class PlaneNormalizer {
         const int64_t cols = std::min(end - begin, pixels - begin % pixels);
         const int64_t rows = cols == pixels ? (end - begin) / pixels : 1;
         job_.loops.map_rows(x + Bytes(begin), y + Bytes(begin), {rows, cols}, map,
-                            parameters.From(begin / pixels));
+                            parameters.From(begin / pixels), job_.may_stream);
         begin += rows * cols;
       }
     });

@@ -43,7 +43,7 @@ inline constexpr int64_t kMaxChain = 32;
 inline constexpr int64_t kBandRows = 8;
 
 // `F` is the compute type. `y` may be `x`, and an element's result does not depend on where in a
-// call it lies.
+// call it lies. `may_stream` allows stores that bypass the cache.
 template <class F>
 struct NormalizeLoops {
   funcs::Deviations (*sum_run)(const std::byte* x, int64_t count, F pivot);
@@ -53,9 +53,10 @@ struct NormalizeLoops {
 
   // Rows are channels, and have no gaps between them.
   void (*map_rows)(const std::byte* x, std::byte* y, Extent extent, funcs::Affine<F> map,
-                   ChannelParameters<F> parameters);
+                   ChannelParameters<F> parameters, bool may_stream);
 
-  void (*map_columns)(const std::byte* x, std::byte* y, Extent extent, ColumnMaps<F> maps);
+  void (*map_columns)(const std::byte* x, std::byte* y, Extent extent, ColumnMaps<F> maps,
+                      bool may_stream);
 
   // Slow, for data whose squares do not fit in `F`.
   funcs::Deviations (*sum_in_doubles)(Patch x, Extent extent, F pivot);
