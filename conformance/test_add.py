@@ -1,0 +1,53 @@
+import numpy as np
+import paddle
+import pytest
+import torch
+from cases import COMPLEX, DTYPES, FLOATS, HALVES, assert_equal
+from peers import to_numpy, to_paddle, to_torch, widened
+
+import pten
+
+
+def draw_operands(case, dtypes):
+    shape = case.shape()
+    # PyTorch multiplies y by 1, which in complex numbers turns an infinity into NaN.
+    special = not set(dtypes) & set(COMPLEX)
+    return [case.array(case.broadcasting_to(shape), dtype, special=special) for dtype in dtypes]
+
+
+def test_against_paddle(case):
+    dtype = case.choice(DTYPES)
+    x, y = draw_operands(case, [dtype, dtype])
+    expected = paddle.add(to_paddle(widened(x)), to_paddle(widened(y))).astype(dtype)
+    assert_equal(pten.add(case.tensor(x), case.tensor(y)), expected)
+
+
+def test_against_torch(case):
+    dtype = case.choice(DTYPES)
+    x, y = draw_operands(case, [dtype, dtype])
+    assert_equal(pten.add(case.tensor(x), case.tensor(y)), torch.add(to_torch(x), to_torch(y)))
+
+
+def test_promotion_against_paddle(case):
+    dtypes = [case.choice(["float32", "float64", *COMPLEX]), case.choice([*FLOATS, *COMPLEX])]
+    x, y = (case.array(case.broadcasting_to([3, 40]) or [1], dtype) for dtype in dtypes)
+    assert_equal(pten.add(case.tensor(y), case.tensor(x)), paddle.add(to_paddle(y), to_paddle(x)))
+
+
+def test_axis_against_paddle(case):
+    shape = case.shape(1, empty=0)
+    axis = case.integer(0, len(shape) - 1)
+    x = case.array(shape, "float32")
+    y = case.array(shape[axis : case.integer(axis + 1, len(shape))], "float32")
+    ours = pten.run_op(
+        "elementwise_add", {"X": case.tensor(x), "Y": case.tensor(y)}, {"axis": axis}
+    )
+    expected = paddle._legacy_C_ops.elementwise_add(to_paddle(x), to_paddle(y), "axis", axis)
+    assert_equal(ours["Out"], expected)
+
+
+@pytest.mark.parametrize("dtype", HALVES)
+def test_halves_have_no_cpu_kernel_in_paddle(dtype):
+    x = np.ones(2, dtype)
+    with pytest.raises(RuntimeError, match="not registered"):
+        to_numpy(paddle.add(to_paddle(x), to_paddle(x)))
