@@ -2,10 +2,10 @@ import numpy as np
 import paddle
 import pytest
 import torch
-from cases import FLOATS, HALVES, assert_close, assert_equal
-from peers import to_numpy, to_paddle, to_pten, to_torch, widened
 
 import pten
+from cases import FLOATS, HALVES, assert_close, assert_equal
+from peers import to_numpy, to_paddle, to_pten, to_torch, widened
 
 PADDINGS = ["zeros", "border", "reflection"]
 
@@ -96,9 +96,7 @@ IMAGE = np.arange(1, 10, dtype="float32").reshape(1, 1, 3, 3)
 
 def test_defaults_are_paddles():
     grid = np.float32([[[[0.3, -0.6], [1.2, 0.1]]]])
-    assert_close(
-        pten.grid_sample(to_pten(IMAGE), to_pten(grid)), with_paddle(IMAGE, grid)
-    )
+    assert_close(pten.grid_sample(to_pten(IMAGE), to_pten(grid)), with_paddle(IMAGE, grid))
 
 
 @pytest.mark.parametrize(
@@ -109,15 +107,11 @@ def test_defaults_are_paddles():
         ("reflection", [4, 4, 0], [np.nan, np.nan, np.nan]),
     ],
 )
-def test_coordinates_that_are_not_finite_give_nan_only_in_paddle(
-    padding_mode, ours, paddles
-):
+def test_coordinates_that_are_not_finite_give_nan_only_in_paddle(padding_mode, ours, paddles):
     grid = np.float32([[[[np.inf, 0], [-np.inf, 0], [np.nan, 0]]]])
     actual = pten.grid_sample(to_pten(IMAGE), to_pten(grid), padding_mode=padding_mode)
     assert_equal(actual, np.float32([[[ours]]]))
-    assert_equal(
-        with_paddle(IMAGE, grid, padding_mode=padding_mode), np.float32([[[paddles]]])
-    )
+    assert_equal(with_paddle(IMAGE, grid, padding_mode=padding_mode), np.float32([[[paddles]]]))
 
 
 def test_a_grid_of_another_rank_passes_only_in_paddle():

@@ -1,9 +1,9 @@
-// The points of all images form one list, which is cut into batches. A task places the windows of
-// one batch, and blends them for a group of channels. See engine/windows.h.
+// A task places the windows of a batch of points, and blends them for a group of channels: see
+// engine/windows.h. The loops follow the memory of x, which is never repacked, because a sparse
+// grid reads little of it. Results that belong in the other order go through a tile.
 #include <algorithm>
-#include <array>
+#include <bit>
 #include <cmath>
-#include <new>
 #include <optional>
 
 #include "pten/core/ceil_div.h"
@@ -11,21 +11,44 @@
 #include "pten/infermeta/sampling.h"
 #include "pten/kernels/cpu/engine/copy.h"
 #include "pten/kernels/cpu/engine/halves.h"
+#include "pten/kernels/cpu/engine/row_gather.h"
+#include "pten/kernels/cpu/engine/scratch.h"
 #include "pten/kernels/cpu/engine/windows.h"
 
 namespace pten::cpu {
 namespace {
 
-// Placing costs as much as blending a channel or two, so it is worth repeating for this many.
-constexpr int64_t kGroupPlanes = 64;
+// Placing costs less than blending one plane, so it is cheap to repeat for each group of this many.
+constexpr int64_t kGroupPlanes = 16;
 
-// Windows that are used once or a few times should stay in the L1 cache.
-constexpr int64_t kPointsPerPlane = 256;
+// The most results of one task, unless a pixel is very long.
+constexpr int64_t kTaskValues = 1 << 15;
+
+// This many make a tile about square.
+constexpr int64_t kTileChannels = 64;
 
 // The taps that are worth a thread.
 constexpr int64_t kGrainTaps = 1 << 16;
 
-template <class Element>
+struct Range {
+  // The `n`th of the ranges of `step` that cover [0, total).
+  static Range Nth(int64_t n, int64_t step, int64_t total) {
+    return {n * step, std::min(step, total - n * step)};
+  }
+
+  int64_t first;
+  int64_t size;
+};
+
+Patch Transposed(Patch patch) { return {patch.data, patch.col_stride, patch.row_stride}; }
+
+template <class Element, class T>
+T SamplePoint(const funcs::GridPoint<T>& point, const std::byte* plane) {
+  return point.Sample(reinterpret_cast<const Element*>(plane));
+}
+
+// T is the type of the arithmetic. A Patch of results has a row a point and a column a channel.
+template <class T>
 class Sampler {
  public:
   Sampler(const CPUContext& ctx, const DenseTensor& x, const DenseTensor& grid, GridMode mode,
@@ -34,191 +57,186 @@ class Sampler {
         rank_(x.dims().size() - 2),
         channels_last_(IsChannelsLast(out.layout())),
         images_(x.dims()[0]),
-        channels_(x.dims()[channel_axis()]),
+        channels_(x.dims()[channels_last_ ? rank_ + 1 : 1]),
         points_(out.numel() / images_ / channels_),
-        x_(x.strided_data<Element>()),
-        image_stride_(x.numel() > 0 ? x.strides()[0] : 0),
-        channel_stride_(x.numel() > 0 ? x.strides()[channel_axis()] : 0),
-        grid_(grid.data()),
-        widen_grid_(HalfCodecFor(ctx.simd_target(), grid.dtype()).widen),
-        out_(out.data<Element>()),
-        narrow_(HalfCodecFor(ctx.simd_target(), out.dtype()).narrow),
-        copy_(PatchCopierFor(ctx.simd_target(), sizeof(Element))) {
+        element_size_(static_cast<int64_t>(SizeOf(x.dtype()))),
+        x_(x.unchecked_data()),
+        grid_(grid.unchecked_data()),
+        out_(out.unchecked_data()),
+        grid_codec_(HalfCodecFor(ctx.simd_target(), grid.dtype())),
+        out_codec_(HalfCodecFor(ctx.simd_target(), out.dtype())) {
+    // Strides that lead to no element may hold anything.
+    const auto stride = [&](int axis) {
+      return x.numel() > 0 && x.dims()[axis] > 1 ? x.strides()[axis] : 0;
+    };
+    image_stride_ = stride(0) * element_size_;
+    channel_stride_ = stride(channels_last_ ? rank_ + 1 : 1) * element_size_;
+    // The result and what it is read from are about equally large, and share the cache.
+    streams_ = out.numel() * element_size_ >= kStreamingBytes / 2 &&
+               (std::bit_cast<int64_t>(out_) | channels_ * element_size_) % kCacheLine == 0;
     for (int i = 0; i < rank_; ++i) {
       const int axis = rank_ - i + (channels_last_ ? 0 : 1);
-      axes_[i] = {x.dims()[axis], x.numel() > 0 ? x.strides()[axis] : 0, mode, padding,
-                  align_corners};
+      axes_[i] = {x.dims()[axis], stride(axis), mode, padding, align_corners};
     }
-    loops_ = WindowLoopsFor<Element>(ctx.simd_target(), std::span(axes_, axes_ + rank_), channels_,
-                                     channel_stride_);
   }
 
-  void Run() const {
-    const int64_t groups = loops_.by_pixel ? 1 : CeilDiv(channels_, kGroupPlanes);
-    const int64_t planes = loops_.by_pixel ? 1 : CeilDiv(channels_, groups);
-    const int64_t most = std::min(planes * kPointsPerPlane, Windows<T>::kCapacity);
-    // A batch is whole images, or an equal part of one.
-    const int64_t parts = CeilDiv(points_, most);
-    const int64_t part_points = CeilDiv(CeilDiv(points_, parts), kMaxLanes) * kMaxLanes;
-    const int64_t batch_images = std::max<int64_t>(most / points_, 1);
-    const int64_t group_channels = CeilDiv(channels_, groups);
-
-    int64_t taps = std::min(images_ * points_, most) * (std::min(group_channels, kGrainTaps) + 1);
-    for (int i = 0; i < rank_; ++i) taps *= funcs::TapCount(axes_[i].mode);
-    const int64_t tasks = CeilDiv(images_, batch_images) * groups * parts;
-    ctx_.ParallelFor(tasks, CeilDiv(kGrainTaps, taps), [&](int64_t begin, int64_t end) {
-      const DenseTensor memory(ctx_.allocator(), {DataType::UINT8, {sizeof(Scratch)}});
-      auto* scratch = new (memory.data()) Scratch;
-      for (int64_t task = begin; task < end; ++task) {
-        RunTask(Range::Nth(task / parts / groups, batch_images, images_),
-                Range::Nth(task / parts % groups, group_channels, channels_),
-                Range::Nth(task % parts, part_points, points_), scratch);
-      }
-    });
+  template <class Element>
+  void Run() {
+    const int64_t packed_channels = channel_stride_ == element_size_ ? channels_ : 1;
+    loops_ =
+        WindowLoopsFor<Element, T>(ctx_.simd_target(), {axes_, axes_ + rank_}, packed_channels);
+    sample_ = SamplePoint<Element, T>;
+    RunTasks();
   }
 
  private:
-  using T = ComputeType<Element>;
-
   static constexpr int64_t kTileSize = kTileBytes / sizeof(T);
 
-  struct Scratch {
+  struct Buffers {
     Windows<T> windows;
     T coordinates[Windows<T>::kCapacity * 3];
     T tile[kTileSize + kMaxLanes];
     uint16_t halves[kTileSize];
   };
 
-  struct Range {
-    static Range Nth(int64_t n, int64_t step, int64_t total) {
-      return {n * step, std::min(step, total - n * step)};
-    }
-    int64_t first;
-    int64_t size;
-  };
+  void RunTasks() const {
+    const int64_t groups = loops_.by_pixel ? 1 : CeilDiv(channels_, kGroupPlanes);
+    const int64_t group_channels = CeilDiv(channels_, groups);
+    const int64_t vectors = std::clamp<int64_t>(kTaskValues / group_channels / kMaxLanes, 1,
+                                                Windows<T>::kCapacity / kMaxLanes);
+    const int64_t most = vectors * kMaxLanes;
+    // A batch is whole images, or an equal part of one.
+    const int64_t parts = CeilDiv(points_, most);
+    const int64_t part_points = CeilDiv(CeilDiv(points_, parts), kMaxLanes) * kMaxLanes;
+    const int64_t batch_images = std::max<int64_t>(most / points_, 1);
 
-  // Results, with a row for each point and a column for each channel.
-  template <class Value>
-  struct Table {
-    Table Sub(int64_t point, int64_t channel) const {
-      return {data + point * point_stride + channel * channel_stride, point_stride, channel_stride};
-    }
-    Value* data;
-    int64_t point_stride;
-    int64_t channel_stride;
-  };
-
-  int channel_axis() const { return channels_last_ ? rank_ + 1 : 1; }
-
-  const T* CoordinatesOf(int64_t first_point, int64_t points, Scratch* scratch) const {
-    if constexpr (kIsHalf<Element>) {
-      if (widen_grid_ != nullptr) {
-        const uint16_t* halves = static_cast<const uint16_t*>(grid_) + first_point * rank_;
-        widen_grid_(halves, scratch->coordinates, points * rank_);
-        return scratch->coordinates;
+    int64_t taps = std::min(images_ * points_, most) * (std::min(group_channels, kGrainTaps) + 1);
+    for (int i = 0; i < rank_; ++i) taps *= funcs::TapCount(axes_[i].mode);
+    const int64_t tasks = CeilDiv(images_, batch_images) * groups * parts;
+    ctx_.ParallelFor(tasks, CeilDiv(kGrainTaps, taps), [&](int64_t begin, int64_t end) {
+      const Scratch<Buffers> buffers(ctx_, 1);
+      for (int64_t task = begin; task < end; ++task) {
+        RunTask(Range::Nth(task / parts / groups, batch_images, images_),
+                Range::Nth(task / parts % groups, group_channels, channels_),
+                Range::Nth(task % parts, part_points, points_), buffers.data());
       }
-    }
-    return static_cast<const T*>(grid_) + first_point * rank_;
+    });
   }
 
-  void RunTask(Range images, Range channels, Range points, Scratch* scratch) const {
+  const T* CoordinatesOf(int64_t first_point, int64_t points, Buffers* buffers) const {
+    if constexpr (std::is_same_v<T, float>) {
+      if (grid_codec_.widen != nullptr) {
+        const auto* halves = reinterpret_cast<const uint16_t*>(grid_);
+        grid_codec_.widen(halves + first_point * rank_, buffers->coordinates, points * rank_);
+        return buffers->coordinates;
+      }
+    }
+    return reinterpret_cast<const T*>(grid_) + first_point * rank_;
+  }
+
+  Patch OutputOf(int64_t image) const {
+    std::byte* data = out_ + image * points_ * channels_ * element_size_;
+    return channels_last_ ? Patch{data, channels_ * element_size_, element_size_}
+                          : Patch{data, element_size_, points_ * element_size_};
+  }
+
+  void RunTask(Range images, Range channels, Range points, Buffers* buffers) const {
     const int64_t count = images.size * points.size;
-    const T* coordinates = CoordinatesOf(images.first * points_ + points.first, count, scratch);
-    if (loops_.place != nullptr) loops_.place(axes_, coordinates, count, &scratch->windows);
+    const T* coordinates = CoordinatesOf(images.first * points_ + points.first, count, buffers);
+    if (loops_.place != nullptr) loops_.place(axes_, coordinates, count, &buffers->windows);
     for (int64_t i = 0; i < images.size; ++i) {
       const int64_t image = images.first + i;
-      const BlendJob<Element> job = {
-          .axes = axes_,
-          .image = x_ + image * image_stride_ + channels.first * channel_stride_,
-          .channel_stride = channel_stride_,
-          .channels = channels.size,
-          .windows = &scratch->windows,
-          .first_point = i * points.size,
-          .points = points.size};
-      const Table<Element> whole = {out_ + image * points_ * channels_,
-                                    channels_last_ ? channels_ : 1, channels_last_ ? 1 : points_};
-      const Table<Element> out = whole.Sub(points.first, channels.first);
-      if constexpr (!kIsHalf<Element>) {
-        const bool fits = loops_.by_pixel ? out.channel_stride == 1
-                                          : out.point_stride == 1 && points.size >= kMaxLanes;
-        if (fits) {
-          Blend(job, coordinates, out);
-          continue;
-        }
+      BlendJob<T> job = {.axes = axes_,
+                         .image = x_ + image * image_stride_ + channels.first * channel_stride_,
+                         .channel_stride = channel_stride_,
+                         .channels = channels.size,
+                         .windows = &buffers->windows,
+                         .first_point = i * points.size,
+                         .points = points.size};
+      const Patch out = OutputOf(image).Sub(points.first, channels.first);
+      const bool suits_loops = loops_.by_pixel
+                                   ? out.col_stride == element_size_
+                                   : out.row_stride == element_size_ && points.size >= kMaxLanes;
+      if (suits_loops && out_codec_.narrow == nullptr) {
+        job.streams = streams_;
+        Blend(job, coordinates, out);
+      } else {
+        BlendInTiles(job, coordinates, out, buffers);
       }
-      BlendInTiles(job, coordinates, out, scratch);
     }
   }
 
-  void Blend(BlendJob<Element> job, const T* coordinates, Table<T> out) const {
-    job.out = out.data;
-    job.out_stride = loops_.by_pixel ? out.point_stride : out.channel_stride;
+  // By the loops if there are any, and what they leave undone point by point.
+  void Blend(const BlendJob<T>& job, const T* coordinates, Patch out) const {
     const bool has_loops = loops_.blend != nullptr;
-    if (has_loops && loops_.blend(job)) return;
+    if (has_loops && loops_.blend(job, loops_.by_pixel ? out : Transposed(out))) return;
     for (int64_t i = 0; i < job.points; ++i) {
       std::optional<funcs::GridPoint<T>> point;
       for (int64_t channel = 0; channel < job.channels; ++channel) {
-        T& result = *out.Sub(i, channel).data;
+        T& result = *reinterpret_cast<T*>(out.at(i, channel));
         if (has_loops && std::isfinite(result)) continue;
         if (!point) point.emplace(axes_, rank_, coordinates + (job.first_point + i) * rank_);
-        result = point->Sample(job.image + channel * channel_stride_);
+        result = sample_(*point, job.image + channel * channel_stride_);
       }
     }
   }
 
-  // For results that must be narrowed or transposed on their way out.
-  void BlendInTiles(const BlendJob<Element>& job, const T* coordinates, Table<Element> out,
-                    Scratch* scratch) const {
-    const int64_t tile_channels = CeilDiv(job.channels, CeilDiv(job.channels, kGroupPlanes));
-    const int64_t tile_points = kTileSize / tile_channels / kMaxLanes * kMaxLanes;
+  // Where the loops put the results of `job` in a buffer of elements of `size` bytes.
+  Patch TileOf(const BlendJob<T>& job, void* buffer, int64_t size) const {
+    auto* data = static_cast<std::byte*>(buffer);
+    return loops_.by_pixel ? Patch{data, job.channels * size, size}
+                           : Patch{data, size, job.points * size};
+  }
+
+  // For results that are narrowed or transposed on their way out. All tiles have equally many
+  // channels, so the last overlaps the one before and is never too narrow for a vector.
+  void BlendInTiles(const BlendJob<T>& job, const T* coordinates, Patch out,
+                    Buffers* buffers) const {
+    const PatchCopier copy = PatchCopierFor(ctx_.simd_target(), static_cast<size_t>(element_size_));
+    BlendJob<T> part = job;
+    part.channels = CeilDiv(job.channels, CeilDiv(job.channels, kTileChannels));
+    const int64_t tile_points = kTileSize / part.channels / kMaxLanes * kMaxLanes;
     for (int64_t point = 0; point < job.points; point += tile_points) {
-      for (int64_t next = 0; next < job.channels; next += tile_channels) {
-        const int64_t channel = std::min(next, job.channels - tile_channels);
-        BlendJob<Element> part = job;
-        part.image += channel * channel_stride_;
-        part.channels = tile_channels;
-        part.first_point += point;
-        part.points = std::min(tile_points, job.points - point);
-        const Table<T> tile = {scratch->tile, loops_.by_pixel ? part.channels : 1,
-                               loops_.by_pixel ? 1 : part.points};
+      part.first_point = job.first_point + point;
+      part.points = std::min(tile_points, job.points - point);
+      for (int64_t next = 0; next < job.channels; next += part.channels) {
+        const int64_t channel = std::min(next, job.channels - part.channels);
+        part.image = job.image + channel * channel_stride_;
+        Patch tile = TileOf(part, buffers->tile, sizeof(T));
         Blend(part, coordinates, tile);
-        Table<Element> from = {reinterpret_cast<Element*>(scratch->tile), tile.point_stride,
-                               tile.channel_stride};
-        if constexpr (kIsHalf<Element>) {
-          narrow_(scratch->tile, scratch->halves, part.points * part.channels);
-          from.data = reinterpret_cast<Element*>(scratch->halves);
+        if constexpr (std::is_same_v<T, float>) {
+          if (out_codec_.narrow != nullptr) {
+            out_codec_.narrow(buffers->tile, buffers->halves, part.points * part.channels);
+            tile = TileOf(part, buffers->halves, element_size_);
+          }
         }
-        copy_(PatchOf(from), PatchOf(out.Sub(point, channel)),
-              channels_last_ ? Extent{part.points, part.channels}
-                             : Extent{part.channels, part.points});
+        if (channels_last_) {
+          copy(tile, out.Sub(point, channel), {part.points, part.channels});
+        } else {
+          copy(Transposed(tile), Transposed(out.Sub(point, channel)), {part.channels, part.points});
+        }
       }
     }
-  }
-
-  Patch PatchOf(Table<Element> table) const {
-    constexpr int64_t kSize = sizeof(Element);
-    Patch patch = {reinterpret_cast<std::byte*>(table.data), table.point_stride * kSize,
-                   table.channel_stride * kSize};
-    if (!channels_last_) std::swap(patch.row_stride, patch.col_stride);
-    return patch;
   }
 
   const CPUContext& ctx_;
-  const int rank_;
+  const int rank_;  // Of an image.
   const bool channels_last_;
   const int64_t images_;
   const int64_t channels_;
   const int64_t points_;  // Of one image.
-  const Element* x_;
-  const int64_t image_stride_;
-  const int64_t channel_stride_;
-  const void* grid_;
-  const decltype(HalfCodec::widen) widen_grid_;
-  Element* out_;
-  const decltype(HalfCodec::narrow) narrow_;
-  const PatchCopier copy_;
+  const int64_t element_size_;
+  const std::byte* x_;
+  const std::byte* grid_;
+  std::byte* out_;
+  const HalfCodec grid_codec_;
+  const HalfCodec out_codec_;
+  int64_t image_stride_;  // These two are those of x, in bytes.
+  int64_t channel_stride_;
+  bool streams_;
   funcs::GridAxis<T> axes_[3];
-  WindowLoops<Element> loops_;
+  WindowLoops<T> loops_;
+  T (*sample_)(const funcs::GridPoint<T>& point, const std::byte* plane) = nullptr;
 };
 
 }  // namespace
@@ -229,7 +247,7 @@ void GridSampleKernel(const Context& ctx, const DenseTensor& x, const DenseTenso
                       DataLayout /*data_format*/, DenseTensor* out) {
   ctx.Alloc(out);
   if (out->numel() == 0) return;
-  Sampler<T>(ctx, x, grid, mode, padding_mode, align_corners, *out).Run();
+  Sampler<ComputeType<T>>(ctx, x, grid, mode, padding_mode, align_corners, *out).template Run<T>();
 }
 
 }  // namespace pten::cpu

@@ -1,6 +1,8 @@
 // The values of grid_sample. Its shapes, errors and names are in grid_sample_shape_test.cc.
 #include <algorithm>
 #include <cmath>
+#include <cstring>
+#include <span>
 
 #include "pten/tests/support/harness.h"
 
@@ -204,6 +206,25 @@ TEST(GridSample, SharesLargeWorkAmongThreads) {
   EXPECT_TRUE(samples(FLOAT16, {1, 9, 4, 5, 6}, {1, 3, 37, 41}, {}));
   EXPECT_TRUE(samples(FLOAT64, {1, 133, 6, 7}, {1, 11, 23}, {}));
   EXPECT_TRUE(samples(FLOAT32, {1, 9, 7, 70}, {1, 19, 31}, {.format = DataLayout::NHWC}));
+}
+
+// Such a result bypasses the cache. Each half of the batch is too small for that.
+TEST(GridSample, GivesTheSameBitsForLargeChannelsLastResults) {
+  const Tensor x = TensorOf(RandomValues(FLOAT32, {2, 5, 7, 128}));
+  const Tensor grid = TensorOf(RandomGrid(FLOAT32, {2, 125, 101}));
+  const Options options = {.format = DataLayout::NHWC};
+  for (const SimdTarget target : simd_targets()) {
+    const CPUScope scope({.simd = target});
+    const Tensor both = Call(x, grid, options);
+    for (const int64_t n : {0, 1}) {
+      const auto image = [n](const Tensor& batch) { return slice(batch, {0}, {n}, {n + 1}); };
+      const Tensor alone = Call(image(x), image(grid), options);
+      EXPECT_EQ(std::memcmp(image(both).data(), alone.data(),
+                            sizeof(float) * static_cast<size_t>(alone.numel())),
+                0)
+          << target;
+    }
+  }
 }
 
 // A pixel that is not finite reaches the results that have it as a tap, and no others.

@@ -1,50 +1,20 @@
 // Blending windows. Every loop does the same operations on a result, so strides change no bits.
-// Combine and Concat are found through their arguments, because the scalar target has none.
+#include <hwy/cache_control.h>
+
 #include <algorithm>
 #include <span>
-#include <type_traits>
 
+#include "pten/core/ceil_div.h"
+#include "pten/kernels/cpu/engine/windows_load-inl.h"
 #include "pten/kernels/cpu/engine/windows_place-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace pten::cpu::HWY_NAMESPACE {
 
-template <class Element>
-using LaneOf = std::conditional_t<kIsHalf<Element>, uint16_t, Element>;
-
-// A vector of runs of kRun elements, each from its own offset. Hardware gathers are slower.
-template <size_t kRun, class D, class Element>
-HWY_INLINE hn::Vec<D> LoadRuns(D d, const Element* base, const int32_t* offsets) {
-  if constexpr (hn::MaxLanes(d) == kRun) {
-    return hn::LoadU(d, reinterpret_cast<const hn::TFromD<D>*>(base + *offsets));
-  } else {
-    const hn::Half<D> half;
-    return Combine(d, LoadRuns<kRun>(half, base, offsets + hn::MaxLanes(half) / kRun),
-                   LoadRuns<kRun>(half, base, offsets));
-  }
-}
-
-// The same, in the type of the arithmetic.
-template <size_t kRun, class D, class Element>
-HWY_INLINE hn::Vec<D> GatherWidened(D d, const Element* base, const int32_t* offsets) {
-  if constexpr (!kHasVectors) {
-    return hn::Set(d, static_cast<hn::TFromD<D>>(base[*offsets]));
-  } else {
-    const auto lanes = LoadRuns<kRun>(hn::Rebind<LaneOf<Element>, D>(), base, offsets);
-    if constexpr (std::is_same_v<Element, float16>) {
-      return hn::PromoteTo(d, hn::BitCast(hn::Rebind<hwy::float16_t, D>(), lanes));
-    } else if constexpr (std::is_same_v<Element, bfloat16>) {
-      return hn::BitCast(d, hn::ShiftLeft<16>(hn::PromoteTo(hn::RebindToUnsigned<D>(), lanes)));
-    } else {
-      return lanes;
-    }
-  }
-}
-
-// How a row of a window is read.
+// What the lanes of a vector hold.
 enum class Reading : uint8_t {
-  kChannels,  // A vector holds adjacent channels of one pixel.
-  kRows,      // It holds a pixel of each of several windows, whose rows are packed.
+  kChannels,  // Adjacent channels of one window.
+  kRows,      // One channel of several windows, whose rows are packed.
   kElements,  // The same with any strides.
 };
 
@@ -55,33 +25,49 @@ class Blender {
   using V = hn::Vec<D>;
   static constexpr auto kLanes = static_cast<int64_t>(hn::MaxLanes(D()));
 
-  // A window is wider than a short axis. Its spare pixels, of weight 0, repeat the last.
-  explicit HWY_INLINE Blender(const BlendJob<Element>& job) : windows_(job.windows) {
-    for (int axis = 0; axis < kRank; ++axis) {
-      for (int64_t k = 0; k < kSide; ++k) {
-        steps_[axis][k] = k == 0 ? 0 : std::min(k, job.axes[axis].size - 1) * job.axes[axis].stride;
-      }
+  explicit HWY_INLINE Blender(const BlendJob<T>& job) {
+    for (int k = 0; k < kSide; ++k) columns_[k] = OffsetOf(k, job.axes[0]);
+    for (int row = 0; row < kRows; ++row) {
+      rows_[row] = As<Element>(job.image) + OffsetOf(row % kSide, job.axes[1]) +
+                   OffsetOf(row / kSide, job.axes[2]);
     }
   }
 
-  HWY_INLINE void MoveTo(int64_t point) {
-    corners_ = windows_->corners + point;
+  HWY_INLINE void Advance(int64_t elements) {
+    for (const Element*& row : rows_) row += elements;
+  }
+
+  // The last column, which is the new one where windows move to the right.
+  HWY_INLINE void Prefetch(int64_t corner) const {
+    const int64_t column = kReading == Reading::kRows ? kSide - 1 : columns_[kSide - 1];
+    for (const Element* row : rows_) hwy::Prefetch(row + corner + column);
+  }
+
+  // `weights` points into the first row of those of a Windows.
+  HWY_INLINE void LoadWeights(const T* weights) {
     for (int k = 0; k < kRank * kSide; ++k) {
-      const T* weight = windows_->weights[k] + point;
+      const T* weight = weights + k * Windows<T>::kPitch;
       weights_[k] = kReading == Reading::kChannels ? hn::Set(D(), *weight) : hn::LoadU(D(), weight);
     }
   }
 
+  // Along W first, then H, then D.
   template <int kAxis = kRank - 1>
-  HWY_INLINE V Blend(const Element* base) const {
+  HWY_INLINE V Blend(const int32_t* corners, int64_t channel = 0, int row = 0) const {
     V values[kSide];
-    if constexpr (kAxis == 0) {
-      ReadRow(base, values);
+    if constexpr (kAxis == 0 && kReading == Reading::kRows) {
+      LoadRows(D(), rows_[row], corners, values);
     } else {
 #pragma GCC unroll 4
-      for (int k = 0; k < kSide; ++k) values[k] = Blend<kAxis - 1>(base + steps_[kAxis][k]);
+      for (int k = 0; k < kSide; ++k) {
+        if constexpr (kAxis == 0) {
+          values[k] = Load(rows_[row] + columns_[k] + channel, corners);
+        } else {
+          values[k] = Blend<kAxis - 1>(corners, channel, row * kSide + k);
+        }
+      }
     }
-    const V* weights = weights_ + kAxis * kSide;
+    const V* weights = weights_ + ptrdiff_t{kAxis} * kSide;
     if constexpr (kSide == 1) return hn::IfThenZeroElse(hn::Eq(*weights, hn::Zero(D())), *values);
     V sum = hn::Zero(D());
     for (int k = 0; k < kSide; ++k) sum = hn::MulAdd(weights[k], values[k], sum);
@@ -89,30 +75,25 @@ class Blender {
   }
 
  private:
-  HWY_INLINE void ReadRow(const Element* base, V (&pixels)[kSide]) const {
-    if constexpr (kReading == Reading::kRows) {
-      for (int k = 0; k < kSide; ++k) {
-        pixels[k] = GatherWidened<kSide>(D(), base, corners_ + k * kLanes / kSide);
-      }
-      // Dealing the lanes to two hands, log2(side) times, gives each pixel of a row its own vector.
-      for (int round = 1; round < kSide; round *= 2) {
-        V dealt[kSide];
-        for (int k = 0; k < kSide / 2; ++k) {
-          dealt[k] = ConcatEven(D(), pixels[2 * k + 1], pixels[2 * k]);
-          dealt[k + kSide / 2] = ConcatOdd(D(), pixels[2 * k + 1], pixels[2 * k]);
-        }
-        for (int k = 0; k < kSide; ++k) pixels[k] = dealt[k];
-      }
+  static constexpr int kRows = kRank == 2 ? kSide : kSide * kSide;
+
+  // A window is wider than a short axis. Its spare pixels, of weight 0, repeat the last.
+  static HWY_INLINE int64_t OffsetOf(int64_t pixel, const funcs::GridAxis<T>& axis) {
+    return pixel == 0 ? 0 : std::min(pixel, axis.size - 1) * axis.stride;
+  }
+
+  static HWY_INLINE V Load(const Element* base, const int32_t* corners) {
+    if constexpr (kReading == Reading::kChannels) {
+      return LoadRuns<kLanes>(D(), base, corners);
+    } else if constexpr (kSide == 1 || kLanes == 1) {
+      return LoadRuns<1>(D(), base, corners);
     } else {
-      constexpr size_t kRun = kReading == Reading::kChannels ? kLanes : 1;
-      for (int k = 0; k < kSide; ++k)
-        pixels[k] = GatherWidened<kRun>(D(), base + steps_[0][k], corners_);
+      return LoadScattered(D(), base, corners);
     }
   }
 
-  const Windows<T>* windows_;
-  const int32_t* corners_ = nullptr;
-  int64_t steps_[kRank][kSide];
+  const Element* rows_[kRows];  // Those of a window whose corner is 0.
+  int64_t columns_[kSide];
   V weights_[kRank * kSide];
 };
 
@@ -128,48 +109,73 @@ class FiniteCheck {
   hn::Vec<D> seen_;
 };
 
-// In both loops the last vector overlaps the one before, so there is no tail.
-template <class Element, int kSide, int kRank, Reading kReading>
-bool BlendPlanes(const BlendJob<Element>& given) {
-  using D = PointLanes<ComputeType<Element>>;
-  const BlendJob<Element> job = given;
+// In both loops the last vector overlaps the one before, so there is no tail. Both prefetch,
+// because the hardware cannot follow a grid that crosses rows.
+template <class Element, int kSide, int kRank, Reading kReading, class T = ComputeType<Element>>
+bool BlendPlanes(const BlendJob<T>& job, Patch out) {
+  using D = PointLanes<T>;
+  constexpr int64_t kPointsPerPrefetch = 4;
   Blender<Element, D, kSide, kRank, kReading> blender(job);
+  const int32_t* corners = job.windows->corners + job.first_point;
+  const T* weights = job.windows->weights[0] + job.first_point;
+  const int64_t plane_stride = job.channel_stride / int64_t{sizeof(Element)};
   const int64_t last = std::max<int64_t>(job.points - blender.kLanes, 0);
   FiniteCheck<D> check;
-  for (int64_t channel = 0; channel < job.channels; ++channel) {
-    const Element* plane = job.image + channel * job.channel_stride;
-    for (int64_t next = 0; next < job.points; next += blender.kLanes) {
-      const int64_t point = std::min(next, last);
-      blender.MoveTo(job.first_point + point);
-      const auto result = blender.Blend(plane);
+  for (int64_t channel = 0;; ++channel) {
+    const bool is_last_plane = channel + 1 == job.channels;
+    T* results = As<T>(out.at(channel));
+    for (int64_t i = 0;; i = std::min(i + blender.kLanes, last)) {
+      if (!is_last_plane) {
+        for (int64_t k = 0; k + kPointsPerPrefetch <= blender.kLanes; k += kPointsPerPrefetch) {
+          blender.Prefetch(corners[i + k] + plane_stride);
+        }
+      }
+      blender.LoadWeights(weights + i);
+      const auto result = blender.Blend(corners + i);
       check.Add(result);
-      hn::StoreU(result, D(), job.out + channel * job.out_stride + point);
+      hn::StoreU(result, D(), results + i);
+      if (i == last) break;
     }
+    if (is_last_plane) return check.AllFinite();
+    blender.Advance(plane_stride);
   }
-  return check.AllFinite();
 }
 
-template <class Element, int kSide, int kRank, size_t kLanes>
-bool BlendPixels(const BlendJob<Element>& given) {
-  using D = hn::CappedTag<ComputeType<Element>, kLanes>;
-  const BlendJob<Element> job = given;
+template <class Element, int kSide, int kRank, size_t kLanes, class T = ComputeType<Element>>
+bool BlendPixels(const BlendJob<T>& job, Patch out) {
+  using D = hn::CappedTag<T, kLanes>;
+  constexpr int64_t kValuesAhead = 256;
   Blender<Element, D, kSide, kRank, Reading::kChannels> blender(job);
+  const int32_t* corners = job.windows->corners + job.first_point;
+  const T* weights = job.windows->weights[0] + job.first_point;
+  const int64_t last_placed = job.windows->count - job.first_point - 1;
+  const int64_t points_ahead = CeilDiv(kValuesAhead, job.channels);
   const int64_t last = job.channels - blender.kLanes;
+  const bool streams = kLanes == hn::MaxLanes(PointLanes<T>()) && job.streams;
   FiniteCheck<D> check;
-  for (int64_t point = 0; point < job.points; ++point) {
-    blender.MoveTo(job.first_point + point);
-    for (int64_t next = 0; next < job.channels; next += blender.kLanes) {
-      const int64_t channel = std::min(next, last);
-      const auto result = blender.Blend(job.image + channel);
+  for (int64_t i = 0, points = job.points; i < points; ++i) {
+    T* results = As<T>(out.at(i));
+    const int32_t corner = corners[i];
+    const int32_t later_corner = corners[std::min(i + points_ahead, last_placed)];
+    blender.LoadWeights(weights + i);
+    for (int64_t channel = 0;; channel = std::min(channel + blender.kLanes, last)) {
+      blender.Prefetch(later_corner + channel);
+      const auto result = blender.Blend(&corner, channel);
       check.Add(result);
-      hn::StoreU(result, D(), job.out + point * job.out_stride + channel);
+      if (streams) {
+        hn::Stream(result, D(), results + channel);
+      } else {
+        hn::StoreU(result, D(), results + channel);
+      }
+      if (channel == last) break;
     }
   }
+  if (streams) hwy::FlushStream();
   return check.AllFinite();
 }
 
 template <class Element, int kSide, int kRank, class T = ComputeType<Element>>
-WindowLoops<Element> PickReading(const funcs::GridAxis<T>& width, int64_t packed_channels) {
+WindowLoops<T> PickReading(const funcs::GridAxis<T>& width, int64_t packed_channels) {
   constexpr auto kPlace = PlaceWindows<T, kSide, kRank>;
   constexpr size_t kLanes = hn::MaxLanes(PointLanes<T>());
   const auto channels = static_cast<size_t>(packed_channels);
@@ -189,7 +195,7 @@ WindowLoops<Element> PickReading(const funcs::GridAxis<T>& width, int64_t packed
 
 // `packed_channels` is 1 unless the channels of a pixel are adjacent.
 template <class Element, class T = ComputeType<Element>>
-WindowLoops<Element> PickLoops(std::span<const funcs::GridAxis<T>> axes, int64_t packed_channels) {
+WindowLoops<T> PickLoops(std::span<const funcs::GridAxis<T>> axes, int64_t packed_channels) {
   const funcs::GridAxis<T>& width = axes[0];
   if (width.mode == GridMode::kBicubic) return PickReading<Element, 4, 2>(width, packed_channels);
   if (width.mode == GridMode::kNearest) {

@@ -24,21 +24,18 @@ bool FitsWindows(std::span<const funcs::GridAxis<T>> axes) {
 
 }  // namespace
 
-template <class Element>
-WindowLoops<Element> WindowLoopsFor(SimdTarget target,
-                                    std::span<const funcs::GridAxis<ComputeType<Element>>> axes,
-                                    int64_t channels, int64_t channel_stride) {
+template <class Element, class T>
+WindowLoops<T> WindowLoopsFor(SimdTarget target, std::span<const funcs::GridAxis<T>> axes,
+                              int64_t packed_channels) {
   if (!FitsWindows(axes)) return {};
-  return PT_FOR_TARGET(target, PickLoops<Element>)(axes, channel_stride == 1 ? channels : 1);
+  return PT_FOR_TARGET(target, PickLoops<Element>)(axes, packed_channels);
 }
 
-#define PT_INSTANTIATE(Element)                 \
-  template WindowLoops<Element> WindowLoopsFor( \
-      SimdTarget, std::span<const funcs::GridAxis<ComputeType<Element>>>, int64_t, int64_t)
-PT_INSTANTIATE(float16);
-PT_INSTANTIATE(bfloat16);
-PT_INSTANTIATE(float);
-PT_INSTANTIATE(double);
-#undef PT_INSTANTIATE
+template <class T>
+using Axes = std::span<const funcs::GridAxis<T>>;
+template WindowLoops<float> WindowLoopsFor<float16>(SimdTarget, Axes<float>, int64_t);
+template WindowLoops<float> WindowLoopsFor<bfloat16>(SimdTarget, Axes<float>, int64_t);
+template WindowLoops<float> WindowLoopsFor<float>(SimdTarget, Axes<float>, int64_t);
+template WindowLoops<double> WindowLoopsFor<double>(SimdTarget, Axes<double>, int64_t);
 
 }  // namespace pten::cpu

@@ -13,12 +13,13 @@
 // caller computes each result that is not finite again, with funcs::GridPoint.
 #pragma once
 
-#include <array>
+#include <cstddef>
 #include <cstdint>
 #include <span>
 
 #include "pten/backends/cpu/simd_target.h"
 #include "pten/core/float16.h"
+#include "pten/kernels/cpu/engine/tiles.h"
 #include "pten/kernels/funcs/grid_sample.h"
 
 namespace pten::cpu {
@@ -35,43 +36,40 @@ struct Windows {
 
   int32_t corners[kPitch];  // The offset of each window's first pixel.
   T weights[8][kPitch];     // Those of W, then of H, then of D.
+  int64_t count;
 };
 
 // Some channels of one image, at some of the points of a Windows.
-template <class Element>
+template <class T>
 struct BlendJob {
-  using T = ComputeType<Element>;
-
   const funcs::GridAxis<T>* axes;
-  const Element* image;
-  int64_t channel_stride;
+  const std::byte* image;
+  int64_t channel_stride;  // In bytes.
   int64_t channels;
   const Windows<T>* windows;
   int64_t first_point;
   int64_t points;
-  T* out = nullptr;
-  int64_t out_stride = 0;  // From one pixel to the next if `by_pixel`, else from one plane.
+  bool streams = false;  // Whether pixels, which are then whole cache lines, may bypass the cache.
 };
 
-template <class Element>
+// T is float or double, and the type of the results.
+template <class T>
 struct WindowLoops {
-  using T = ComputeType<Element>;
-
   void (*place)(const funcs::GridAxis<T>* axes, const T* coordinates, int64_t points,
                 Windows<T>* windows) = nullptr;
 
-  // Returns true only if all results are finite. A plane of fewer points than a vector is written
-  // as a whole vector.
-  bool (*blend)(const BlendJob<Element>& job) = nullptr;
+  // `out` has packed rows, which are pixels if `by_pixel` and else planes. A plane of fewer points
+  // than a vector is written as a whole vector. Returns whether all results are finite.
+  bool (*blend)(const BlendJob<T>& job, Patch out) = nullptr;
 
   // Whether a vector holds channels of one point, and not points of one channel.
   bool by_pixel = false;
 };
 
-// Null functions for an image that is empty, or too large for 32-bit offsets and exact positions.
-template <class Element>
-WindowLoops<Element> WindowLoopsFor(SimdTarget target,
-                                    std::span<const funcs::GridAxis<ComputeType<Element>>> axes,
-                                    int64_t channels, int64_t channel_stride);
+// `packed_channels` is 1 unless the channels of a pixel are adjacent. The functions are null for
+// an image that is empty, or too large for 32-bit offsets and exact positions.
+template <class Element, class T = ComputeType<Element>>
+WindowLoops<T> WindowLoopsFor(SimdTarget target, std::span<const funcs::GridAxis<T>> axes,
+                              int64_t packed_channels);
 
 }  // namespace pten::cpu

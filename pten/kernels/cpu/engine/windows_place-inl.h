@@ -1,4 +1,4 @@
-// Placing windows, a vector of points at a time. Positions have the bits of funcs::GridAxis's.
+// Placing windows, a vector of points at a time. The arithmetic is that of funcs::GridAxis.
 #if defined(PTEN_WINDOWS_PLACE_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef PTEN_WINDOWS_PLACE_INL_H
 #undef PTEN_WINDOWS_PLACE_INL_H
@@ -41,7 +41,9 @@ class AxisPlacer {
     if constexpr (kSide == 4) start = PlaceCubic(position, is_number, weights);
     const auto stride = hn::Set(Offsets(), static_cast<int32_t>(axis_.stride));
     if constexpr (sizeof(T) == sizeof(int32_t)) {
-      return hn::Mul(hn::ConvertTo(Offsets(), start), stride);
+      // From 2^23 on, the low bits of a float are its value. ConvertTo would test for overflow.
+      const V whole = All(0x1p23);
+      return hn::Mul(hn::BitCast(Offsets(), hn::Xor(start + whole, whole)), stride);
     } else {
       return hn::Mul(hn::DemoteTo(Offsets(), start), stride);
     }
@@ -65,6 +67,7 @@ class AxisPlacer {
   HWY_INLINE V PositionOf(V coordinate) const {
     const V finite = Clamp(coordinate, -Axis::kFarthest, Axis::kFarthest);
     V position = (finite + All(1)) * All(axis_.scale) - All(axis_.shift);
+    if (axis_.padding == GridPadding::kZeros) return position;  // Far ones get no weight.
     if (axis_.padding == GridPadding::kReflection) position = Reflect(position);
     return Clamp(position, axis_.lowest, axis_.highest);
   }
@@ -126,6 +129,7 @@ void PlaceWindows(const funcs::GridAxis<T>* axes, const T* coordinates, int64_t 
   const typename Placer::Offsets offsets;
   constexpr auto kLanes = static_cast<int64_t>(hn::MaxLanes(d));
 
+  windows->count = points;
   T padded[kLanes * kRank];
   if (points < kLanes) {
     std::fill(std::copy_n(coordinates, points * kRank, padded), std::end(padded), T{0});
