@@ -72,7 +72,11 @@ FloatArray Attribute::ToFloatArray() const {
 
 size_t Attribute::IndexIn(EnumNames names) const {
   const auto* text = get_if<std::string>();
-  const auto* found = text != nullptr ? std::find(names.begin(), names.end(), *text) : names.end();
+  std::string_view name = text != nullptr ? *text : std::string_view();
+  // Paddle has two spellings for the layouts of rank 3.
+  if (name == "NCL") name = "NCW";
+  if (name == "NLC") name = "NWC";
+  const auto* found = std::find(names.begin(), names.end(), name);
   if (found == names.end()) ThrowExpected(fmt::format("one of {}", fmt::join(names, ", ")));
   return static_cast<size_t>(found - names.begin());
 }
