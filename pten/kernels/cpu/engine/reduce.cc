@@ -7,11 +7,13 @@
 #include "pten/core/ceil_div.h"
 #include "pten/kernels/cpu/engine/accumulator.h"
 #include "pten/kernels/cpu/engine/reduce_plan.h"
+#include "pten/kernels/cpu/engine/scratch.h"
 
 namespace pten::cpu {
 namespace {
 
 using OutputTile = ReducePlan::OutputTile;
+using Slots = Scratch<std::byte>;  // Each holds the totals of one tile.
 
 // So that a thread that is late or slow delays the others by little.
 constexpr int64_t kTasksPerThread = 8;
@@ -39,9 +41,9 @@ class Reduction {
 
     // Too few tiles to share out, so each is cut into subtrees.
     const int64_t subtrees = CeilDiv(leaves, span);
-    const DenseTensor roots = Slots(plan_.tiles() * subtrees);
+    const Slots roots = AllocateSlots(plan_.tiles() * subtrees);
     ctx_.ParallelFor(plan_.tiles() * subtrees, 1, [&](int64_t begin, int64_t end) {
-      const DenseTensor stack = StackFor(span);
+      const Slots stack = StackFor(span);
       for (int64_t task = begin; task < end; ++task) {
         const OutputTile tile = plan_.TileAt(task / subtrees);
         const int64_t first = task % subtrees * span;
@@ -69,7 +71,7 @@ class Reduction {
 
   void FinishTiles(int64_t leaves, int64_t grain, LeafFolder fold_leaf) const {
     ctx_.ParallelFor(plan_.tiles(), grain, [&](int64_t begin, int64_t end) {
-      const DenseTensor stack = StackFor(leaves);
+      const Slots stack = StackFor(leaves);
       TotalsBuffer buffer;
       for (int64_t index = begin; index < end; ++index) {
         const OutputTile tile = plan_.TileAt(index);
@@ -83,7 +85,7 @@ class Reduction {
 
   // As a binary counter carries: two subtrees of one size are joined as soon as both are done.
   void FoldTree(const OutputTile& tile, int64_t first, int64_t count, LeafFolder fold_leaf,
-                const DenseTensor& stack, std::byte* totals) const {
+                const Slots& stack, std::byte* totals) const {
     const auto level = [&](int i) { return i == 0 ? totals : Slot(stack, i - 1); };
     int height = 0;
     for (int64_t done = 1; done <= count; ++done) {
@@ -174,16 +176,11 @@ class Reduction {
     return static_cast<size_t>(ElementsOf(tile) * codec_.total_size());
   }
 
-  // Scratch for the totals of `count` tiles.
-  DenseTensor Slots(int64_t count) const {
-    return {ctx_.allocator(), MetaTensor(DataType::UINT8, {count, slot_bytes_})};
-  }
-  std::byte* Slot(const DenseTensor& slots, int64_t i) const {
-    return slots.unchecked_data() + i * slot_bytes_;
-  }
-  DenseTensor StackFor(int64_t leaves) const {
+  Slots AllocateSlots(int64_t count) const { return {ctx_, count * slot_bytes_}; }
+  std::byte* Slot(const Slots& slots, int64_t i) const { return slots.data() + i * slot_bytes_; }
+  Slots StackFor(int64_t leaves) const {
     if (leaves == 1) return {};
-    return Slots(static_cast<int64_t>(std::bit_width(static_cast<uint64_t>(leaves))));
+    return AllocateSlots(static_cast<int64_t>(std::bit_width(static_cast<uint64_t>(leaves))));
   }
 
   const CPUContext& ctx_;

@@ -1,0 +1,40 @@
+// Sums past 2^31 elements, where a 32-bit index wraps. Each test needs under 3 GB.
+#include <cstdint>
+
+#include "pten/tests/support/harness.h"
+
+namespace pten::test {
+namespace {
+
+using enum DataType;
+
+constexpr int64_t kRows = 46'349;
+constexpr int64_t kCols = 46'351;
+
+// Ones, but for a 3 in the last element.
+Tensor Marked() {
+  Tensor x = full({kRows, kCols}, 1, UINT8);
+  x.data<uint8_t>()[x.numel() - 1] = 3;
+  return x;
+}
+
+TEST(LargeSum, ReachesTheLastElementAlongEachAxis) {
+  const Tensor x = Marked();
+  EXPECT_EQ(sum(x, {}, INT64).item<int64_t>(), kRows * kCols + 2);
+  for (const int axis : {0, 1}) {
+    std::vector<int64_t> expected(static_cast<size_t>(x.dims()[1 - axis]), x.dims()[axis]);
+    expected.back() += 2;
+    EXPECT_TRUE(sum(x, axis, INT64).to_vector<int64_t>() == expected) << "over axis " << axis;
+  }
+}
+
+TEST(LargeSum, AddsDenseAndSparseInputsInPlace) {
+  Tensor x = Marked();
+  add_n({x, x}, &x);
+  add_n({x, selected_rows({kRows - 1}, full({1, kCols}, 5, UINT8), kRows)}, &x);
+  EXPECT_EQ(x.data<uint8_t>()[x.numel() - 1], 11);
+  EXPECT_EQ(sum(x, {}, INT64).item<int64_t>(), 2 * (kRows * kCols + 2) + 5 * kCols);
+}
+
+}  // namespace
+}  // namespace pten::test
