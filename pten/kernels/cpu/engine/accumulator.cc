@@ -85,6 +85,13 @@ const std::byte* Accumulator::Stage(Patch patch) {
   return codec_.Load(patch, extent_, buffer);
 }
 
+void Accumulator::Finish(std::byte* totals) {
+  const int first = has_totals_ && order_ == Order::kLeftToRight ? 0 : 1;
+  group_[0] = group_[count_ + 1] = totals_.data;
+  loops_.arrays(&group_[first], count_ + (has_totals_ ? 1 : 0), extent_.rows * extent_.cols,
+                totals);
+}
+
 void Accumulator::FinishInto(Patch output) {
   std::byte* totals = codec_.Reserve(output, extent_, totals_.data);
   Finish(totals);
@@ -93,9 +100,8 @@ void Accumulator::FinishInto(Patch output) {
 
 void Accumulator::Flush() {
   Finish(totals_.data);
-  pending_[0] = totals_.data;
-  count_ = 1;
-  room_ = kStreams;
+  has_totals_ = true;
+  count_ = 0;
   staged_bytes_ = 0;
 }
 

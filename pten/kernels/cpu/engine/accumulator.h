@@ -66,38 +66,41 @@ class TotalsCodec {
   bool converts_;
 };
 
-// Folds any number of patches of one extent, element by element and from left to right. It reads
-// several at once, which keeps the totals in registers and gives the prefetcher more streams.
+// Folds any number of patches of one extent, element by element. It reads a group of them at once,
+// which keeps the totals in registers and gives the prefetcher several streams.
 class Accumulator {
  public:
-  Accumulator(const FoldLoops& loops, const TotalsCodec& codec, Extent extent)
-      : loops_(loops), codec_(codec), extent_(extent) {}
+  static constexpr int kStreams = 8;
+
+  enum class Order : uint8_t {
+    kLeftToRight,
+    kByGroup,  // Each group is folded on its own first, which rounds less.
+  };
+
+  Accumulator(const FoldLoops& loops, const TotalsCodec& codec, Extent extent, Order order)
+      : loops_(loops), codec_(codec), extent_(extent), order_(order) {}
 
   void Add(Patch patch) {
-    if (room_ == 0) Flush();
+    if (count_ == kStreams) Flush();
     const std::byte* array = codec_.ReadsInPlace(patch, extent_) ? patch.data : Stage(patch);
-    pending_[count_++] = array;
-    --room_;
+    group_[++count_] = array;
   }
 
-  // `totals` may be the very memory of a patch: it is written only after all have been read.
-  void Finish(std::byte* totals) const {
-    loops_.arrays(pending_.data(), count_, extent_.rows * extent_.cols, totals);
-  }
+  // The result may be the very memory of a patch: each element is written after it is last read.
+  void Finish(std::byte* totals);
   void FinishInto(Patch output);
 
  private:
-  static constexpr int kStreams = 8;
-
   const std::byte* Stage(Patch patch);
   void Flush();
 
   const FoldLoops& loops_;
   const TotalsCodec& codec_;
   Extent extent_;
-  std::array<const std::byte*, 1 + kStreams> pending_;  // After a flush, the first is `totals_`.
+  Order order_;
+  std::array<const std::byte*, kStreams + 2> group_;  // With room for `totals_` at either end.
   int count_ = 0;
-  int room_ = kStreams;
+  bool has_totals_ = false;
   int64_t staged_bytes_ = 0;
   TotalsBuffer totals_;
   alignas(kCacheLine) std::byte staged_[2 * kTotalsBytes];

@@ -14,6 +14,7 @@
 namespace pten::cpu {
 namespace {
 
+using enum Accumulator::Order;
 using funcs::RowEntry;
 
 // A tensor, as an operand of a TileGrid that has been moved to another address.
@@ -126,7 +127,7 @@ void FoldTensors(const CPUContext& ctx, const FoldLoops& loops,
       CeilDiv(grid.grain() * std::ssize(strides.operands()), std::ssize(terms) + 1);
   ctx.ParallelFor(grid.size(), grain, [&](int64_t begin, int64_t end) {
     grid.ForEach(begin, end, [&](const Tile& tile) {
-      Accumulator accumulator(loops, codec, tile.extent);
+      Accumulator accumulator(loops, codec, tile.extent, kLeftToRight);
       for (const Placement& term : terms) accumulator.Add(term.In(tile));
       accumulator.FinishInto(output.In(tile));
     });
@@ -149,7 +150,8 @@ void FoldSelectedRows(const CPUContext& ctx, const FoldLoops& loops,
   const auto fold = [&](int64_t row, int64_t rows, std::span<const RowEntry> row_entries) {
     std::byte* target = out.unchecked_data() + row * width * size;
     for (int64_t col = 0; col < rows * width; col += codec.capacity()) {
-      Accumulator accumulator(loops, codec, {1, std::min(codec.capacity(), rows * width - col)});
+      const Extent extent = {1, std::min(codec.capacity(), rows * width - col)};
+      Accumulator accumulator(loops, codec, extent, kLeftToRight);
       terms.ForEach(row, row_entries, [&](std::byte* term) {
         accumulator.Add({term + col * size, 0, size});
       });

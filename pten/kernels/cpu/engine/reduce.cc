@@ -12,6 +12,7 @@
 namespace pten::cpu {
 namespace {
 
+using enum Accumulator::Order;
 using OutputTile = ReducePlan::OutputTile;
 using Slots = Scratch<std::byte>;  // Each holds the totals of one tile.
 
@@ -115,7 +116,7 @@ class Reduction {
     Patch input = tile.input;
     input.data += leaf.offset;
     if (plan_.direction() == ReducePlan::Direction::kWholeTile) {
-      Accumulator accumulator(loops_, codec_, tile.extent);
+      Accumulator accumulator(loops_, codec_, tile.extent, kByGroup);
       for (int64_t i = 0; i < leaf.depth; ++i, input.data += step) accumulator.Add(input);
       return accumulator.Finish(totals);
     }
@@ -145,15 +146,19 @@ class Reduction {
   // Short rows would not fill the vectors. So [960, 3] is folded as 8 bands of [120, 3], each of
   // them one array, and the 120 rows of totals are then halved until one is left.
   void FoldEachColumn(Patch block, Extent extent, std::byte* totals) const {
-    int64_t band =
-        std::max(CeilDiv(extent.rows, kMaxRun), std::min(extent.rows / 8, plan_.band() / 4));
-    Accumulator accumulator(loops_, codec_, {band, extent.cols});
-    int64_t row = 0;
-    for (; row + band <= extent.rows; row += band) accumulator.Add(block.Sub(row, 0));
+    int64_t band = std::clamp<int64_t>(extent.rows / Accumulator::kStreams, 1, plan_.band());
+    Accumulator accumulator(loops_, codec_, {band, extent.cols}, kByGroup);
+    // In this order, each of the accumulator's streams goes on from where it stopped.
+    const int64_t bands = extent.rows / band;
+    const int64_t passes = CeilDiv(bands, Accumulator::kStreams);
+    for (int64_t pass = 0; pass < passes; ++pass) {
+      for (int64_t i = pass; i < bands; i += passes) accumulator.Add(block.Sub(i * band, 0));
+    }
     if (band == 1) return accumulator.Finish(totals);
 
     TotalsBuffer rows;
     accumulator.Finish(rows.data);
+    const int64_t row = bands * band;
     if (const Extent rest = {extent.rows - row, extent.cols}; rest.rows > 0) {
       TotalsBuffer buffer;
       Join(rows.data, codec_.Load(block.Sub(row, 0), rest, buffer.data), rest.rows * rest.cols);
@@ -193,7 +198,7 @@ class Reduction {
 void FillWithIdentity(const CPUContext& ctx, const FoldLoops& loops, const DenseTensor& out) {
   const DenseTensor identity(ctx.allocator(), MetaTensor(out.dtype(), {}));
   const TotalsCodec codec(ctx.simd_target(), out.dtype(), out.dtype());
-  Accumulator(loops, codec, {1, 1}).FinishInto({identity.unchecked_data()});
+  Accumulator(loops, codec, {1, 1}, kByGroup).FinishInto({identity.unchecked_data()});
   Copy(ctx, identity, out);
 }
 

@@ -10,6 +10,13 @@ namespace {
 // With fewer elements than this, a call to a loop costs more than gathering them.
 constexpr int64_t kWorthACall = 32;
 
+// Small enough for any TotalsCodec, and for a band's totals to stay in the L1 cache.
+constexpr int64_t kBandElements = 512;
+
+// Long leaves spare work on partial totals. The limits are for accuracy, and for sharing out.
+constexpr int64_t kMaxBands = Accumulator::kStreams * kMaxRun / 2;
+constexpr int64_t kMaxLeafBytes = 4 * kGrainBytes;
+
 }  // namespace
 
 ReducePlan::ReducePlan(const DenseTensor& x, AxisSet axes, const DenseTensor& out,
@@ -93,8 +100,10 @@ void ReducePlan::ChooseSteps(const TotalsCodec& codec) {
     depth.step = codec.ReadsInPlace(depth.stride) ? kMaxFoldedRowBytes / size : capacity;
   } else {
     // Several steps of the depth make one array if they are adjacent, or short enough to gather.
-    if (depth.stride == cols.step * size || cols.step < kWorthACall) band_ = capacity / cols.step;
-    depth.step = kMaxRun * band_;
+    if (depth.stride == cols.step * size || cols.step < kWorthACall) {
+      band_ = std::max<int64_t>(kBandElements / cols.step, 1);
+    }
+    depth.step = band_ * std::min(kMaxBands, kMaxLeafBytes / (band_ * cols.step * size));
   }
   depth.step = std::min(depth.step, depth.size);
 }
