@@ -56,28 +56,40 @@ std::vector<Tensor> ValuesOf(const std::vector<Tensor>& inputs) {
   return values;
 }
 
-// The dense tensor that the sum stands for.
-MetaTensor CompleteMeta(const std::vector<Tensor>& inputs, const std::vector<Tensor>& values) {
-  // A value of shape [0], which is what no rows sum to, says nothing of the shape of a row.
-  const auto is_shapeless = [](const Tensor& value) { return value.dims() == DDim{0}; };
-  std::optional<MetaTensor> complete;
-  for (const bool shapeless : {false, true}) {
-    for (size_t i = 0; i < inputs.size(); ++i) {
-      const SelectedRows* sparse = AsSparse(inputs[i]);
-      const bool is_skipped = sparse ? !sparse->has_allocation() : values[i].numel() == 0;
-      if (is_skipped || is_shapeless(values[i]) != shapeless) continue;
-      MetaTensor meta = values[i].meta();
-      if (sparse != nullptr) meta.set_dims(sparse->GetCompleteDims());
-      if (!complete) complete = meta;
-      const DDim& dims = complete->dims();
-      const bool fits =
-          shapeless ? dims.size() > 0 && dims[0] == meta.dims()[0] : dims == meta.dims();
-      PT_CHECK(fits && meta.dtype() == complete->dtype(), kInvalidArgument,
-               "inputs must have one dtype and shape, {}, but inputs[{}] stands for {}", *complete,
-               i, meta);
-    }
+// What an input stands for. A value of shape [0], which is what no rows sum to, has a height but
+// says nothing of the shape of a row.
+struct Summand {
+  explicit Summand(const DenseTensor& x) : meta(x.meta()) {}
+  explicit Summand(const SelectedRows& x)
+      : meta(x.dtype(), x.GetCompleteDims()), has_row_shape(x.dims() != DDim{0}) {}
+
+  bool Fits(const Summand& other) const {
+    if (has_row_shape && other.has_row_shape) return meta.dims() == other.meta.dims();
+    return meta.dims()[0] == other.meta.dims()[0];
   }
-  return complete.value_or(values.back().meta());
+
+  MetaTensor meta;
+  bool has_row_shape = true;
+};
+
+// The shape of the dense tensor that the sum stands for.
+DDim CompleteShape(const std::vector<Tensor>& inputs, const std::vector<Tensor>& values) {
+  std::optional<Summand> sum;
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    PT_CHECK(values[i].dtype() == values[0].dtype(), kInvalidArgument,
+             "inputs must have one dtype, {}, but inputs[{}] is {}", values[0].dtype(), i,
+             values[i].dtype());
+    const SelectedRows* sparse = AsSparse(inputs[i]);
+    if (sparse ? !sparse->has_allocation() : values[i].numel() == 0) continue;
+    const Summand x = sparse ? Summand(*sparse) : Summand(values[i].dense());
+    PT_CHECK(x.meta.rank() > 0, kInvalidArgument,
+             "inputs[{}] must have rows, to be added to a SelectedRows, but is {}", i, x.meta);
+    PT_CHECK(!sum || sum->Fits(x), kInvalidArgument,
+             "inputs must have one shape, {}, but inputs[{}] stands for {}", sum->meta.dims(), i,
+             x.meta.dims());
+    if (!sum || !sum->has_row_shape) sum = x;
+  }
+  return sum ? sum->meta.dims() : values.back().dims();
 }
 
 std::span<RowEntry> View(const Tensor& entries) {
@@ -108,8 +120,11 @@ std::vector<int64_t> Compact(std::span<RowEntry> entries) {
   std::vector<int64_t> rows;
   if (std::ranges::adjacent_find(entries, {}, &RowEntry::row) == entries.end()) {
     rows.resize(entries.size());
-    for (const RowEntry& entry : entries) rows[static_cast<size_t>(entry.source)] = entry.row;
-    for (int64_t i = 0; RowEntry & entry : entries) entry = {i, i}, ++i;
+    for (int64_t i = 0; i < std::ssize(entries); ++i) {
+      RowEntry& entry = entries[static_cast<size_t>(i)];
+      rows[static_cast<size_t>(entry.source)] = entry.row;
+      entry = {i, i};
+    }
     return rows;
   }
   for (RowEntry& entry : entries) {
@@ -126,14 +141,17 @@ void CopyIfOverwritten(Tensor* value, const Tensor* out) {
     *value = assign(*value);
 }
 
-void CheckSparseOut(const SelectedRows& out, const MetaTensor& complete) {
-  if (!out.has_allocation()) return;
-  const bool is_shapeless = out.dims() == DDim{0} || complete.rank() == 1;
-  const bool fits =
-      is_shapeless ? out.height() == complete.dims()[0] : out.GetCompleteDims() == complete.dims();
-  PT_CHECK(fits && out.dtype() == complete.dtype(), kInvalidArgument,
-           "out must stand for {}, like the result, but stands for {}{}", complete, out.dtype(),
-           out.GetCompleteDims());
+// Hands a sparse result to the caller. An `out` that is defined is a SelectedRows.
+Tensor Deliver(SelectedRows sum, Tensor* out) {
+  if (out == nullptr) return Tensor(std::make_shared<SelectedRows>(std::move(sum)));
+  if (!out->defined()) out->set_impl(std::make_shared<SelectedRows>());
+  SelectedRows& target = *AsSparse(*out);
+  const bool fits = !target.has_allocation() ||
+                    (target.dtype() == sum.dtype() && Summand(target).Fits(Summand(sum)));
+  PT_CHECK(fits, kInvalidArgument, "out must stand for {}, like the result, but stands for {}",
+           Summand(sum).meta, Summand(target).meta);
+  target = std::move(sum);
+  return *out;
 }
 
 }  // namespace
@@ -142,7 +160,7 @@ Tensor SparseSum(const std::vector<Tensor>& inputs, Tensor* out) {
   std::vector<Tensor> values = ValuesOf(inputs);
   if (std::ranges::none_of(inputs, &Tensor::is_selected_rows)) return Call<ops::add_n>(out, values);
 
-  const MetaTensor complete = CompleteMeta(inputs, values);
+  const DDim complete = CompleteShape(inputs, values);
   const Tensor entries = SortedEntries(inputs);
   IntArray is_sparse;
   for (const Tensor& x : inputs) is_sparse.push_back(x.is_selected_rows() ? 1 : 0);
@@ -151,23 +169,15 @@ Tensor SparseSum(const std::vector<Tensor>& inputs, Tensor* out) {
     for (size_t i = 0; i < values.size(); ++i) {
       if (is_sparse[i] != 0) CopyIfOverwritten(&values[i], out);
     }
-    return Call<ops::add_n_rows>(out, values, entries, is_sparse, IntArray(complete.dims()));
+    return Call<ops::add_n_rows>(out, values, entries, is_sparse, IntArray(complete));
   }
 
-  SelectedRows* target = out != nullptr ? AsSparse(*out) : nullptr;
-  if (target != nullptr) CheckSparseOut(*target, complete);
-  SelectedRows sum(Compact(View(entries)), complete.dims()[0]);
-  DDim shape = sum.rows().empty() ? DDim{0} : complete.dims();
+  SelectedRows sum(Compact(View(entries)), complete[0]);
+  DDim shape = sum.rows().empty() ? DDim{0} : complete;
   shape[0] = std::ssize(sum.rows());
   *sum.mutable_value() =
       Call<ops::add_n_rows>(nullptr, values, entries, is_sparse, IntArray(shape)).dense();
-  if (target != nullptr) {
-    *target = std::move(sum);
-    return *out;
-  }
-  Tensor result(std::make_shared<SelectedRows>(std::move(sum)));
-  if (out != nullptr) out->set_impl(result.impl());
-  return result;
+  return Deliver(std::move(sum), out);
 }
 
 }  // namespace pten::api

@@ -216,13 +216,13 @@ TEST(AddNOfSelectedRows, WritesIntoASparseOrDenseOut) {
 TEST(AddNOfSelectedRows, RefusesOtherHeightsWidthsAndDtypes) {
   const Tensor x = Sparse({1});
   EXPECT_ERROR(kInvalidArgument,
-               "add_n: inputs must have one dtype and shape, float32[6, 2], but inputs[1] stands "
-               "for float32[7, 2]",
+               "add_n: inputs must have one shape, [6, 2], but inputs[1] stands for [7, 2]",
                add_n({x, Sparse({1}, 7)}));
-  EXPECT_ERROR(kInvalidArgument, "float32[6, 3]", add_n({x, full({6, 3}, 1)}));
-  EXPECT_ERROR(kInvalidArgument, "float64[6, 2]", add_n({x, full({6, 2}, 1, FLOAT64)}));
-  EXPECT_ERROR(kInvalidArgument, "float32[]", add_n({x, full({}, 1)}));
-  EXPECT_ERROR(kInvalidArgument, "float32[5]", add_n({x, add_n({Sparse({}, 5)})}));
+  EXPECT_ERROR(kInvalidArgument, "stands for [6, 3]", add_n({x, full({6, 3}, 1)}));
+  EXPECT_ERROR(kInvalidArgument, "stands for [5]", add_n({x, add_n({Sparse({}, 5)})}));
+  EXPECT_ERROR(kInvalidArgument, "inputs[0] must have rows", add_n({full({}, 1), x}));
+  EXPECT_ERROR(kInvalidArgument, "inputs[1] is float64", add_n({x, full({6, 2}, 1, FLOAT64)}));
+  EXPECT_ERROR(kInvalidArgument, "inputs[1] is float32", add_n({empty({0}, FLOAT64), x}));
 }
 
 TEST(AddNOfSelectedRows, ChecksRowsThatWereEdited) {

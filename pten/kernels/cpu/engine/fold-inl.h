@@ -1,4 +1,4 @@
-// The two loops of a reduction.
+// The two loops of a reduction, for any functor and type.
 #include <hwy/highway.h>
 
 #include <algorithm>
