@@ -1,0 +1,139 @@
+// The weights of roi_align. A bin's samples form a grid and each is bilinear, so the weight of a
+// pixel in a bin is that of its row times that of its column, and each axis is worked out alone.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+
+#include "pten/core/macros.h"
+
+namespace pten::funcs {
+
+struct RoiSampling {
+  float spatial_scale = 1;  // Paddle's is float32, whatever the data.
+  int64_t sampling_ratio = -1;
+  bool aligned = true;
+};
+
+// The weights that the samples of one bin give to one pixel.
+struct PixelWeights {
+  int64_t pixel = -1;
+  double mean = 0;  // Over all the samples of the bin.
+  double least = 1;
+  double greatest = 0;
+
+  // Takes in `share` of the samples, whose weights go evenly from `low` up to `high`.
+  PT_HOST_DEVICE void Add(double low, double high, double share) {
+    mean += (low + high) / 2 * share;
+    if (low < least) least = low;
+    if (high > greatest) greatest = high;
+  }
+};
+
+// One side of a box, from `low` to `high`, cut into `bins` on an axis of `size` pixels. Positions
+// are computed in T, step for step as Paddle does.
+template <class T>
+class RoiAxis {
+ public:
+  PT_HOST_DEVICE RoiAxis(T low, T high, int64_t bins, int64_t size, const RoiSampling& sampling)
+      : size_(size) {
+    const T shift = sampling.aligned ? T{0.5} : T{0};
+    start_ = low * sampling.spatial_scale - shift;
+    T length = (high * sampling.spatial_scale - shift) - start_;
+    if (size == 0 || !std::isfinite(length)) return;
+    if (!sampling.aligned && length < 1) length = 1;
+    bin_length_ = length / static_cast<T>(bins);
+    if (sampling.sampling_ratio > 0) {
+      samples_ = sampling.sampling_ratio;
+    } else if (bin_length_ > 0) {
+      samples_ =
+          bin_length_ < T{0x1p62} ? static_cast<int64_t>(std::ceil(bin_length_)) : int64_t{1} << 62;
+    }
+  }
+
+  // In each bin. There are none if the side is not finite, or if adaptive sampling finds it empty.
+  PT_HOST_DEVICE int64_t samples() const { return samples_; }
+
+  // Calls `visit(PixelWeights)` for each pixel that the samples of `bin` touch, in rising order.
+  // The time depends on the pixels, and only by its logarithm on the number of samples.
+  //
+  // Returns whether any term is zero whatever the data: a sample is outside, or a weight is zero.
+  template <class Visitor>
+  PT_HOST_DEVICE bool ForEachPixel(int64_t bin, const Visitor& visit) const {
+    const auto finish = [&](const PixelWeights& weights) {
+      if (weights.pixel >= 0 && weights.pixel < size_) visit(weights);
+    };
+    const double share_of_one = 1 / static_cast<double>(samples_ > 0 ? samples_ : 1);
+    bool has_zero_term = samples_ == 0;
+    PixelWeights lower, upper;
+    for (int64_t begin = 0, end = 0; begin < samples_; begin = end) {
+      const Sample first = SampleAt(bin, begin);
+      end = samples_ <= kFewSamples ? begin + 1 : EndOfRun(bin, begin, first.cell);
+      has_zero_term |= first.fraction == 0;
+      if (first.cell == kBefore || first.cell == size_) continue;
+
+      const int64_t pixel = first.cell == kMargin ? 0 : first.cell;
+      if (pixel != lower.pixel) {
+        finish(lower);
+        if (pixel != upper.pixel) finish(upper);
+        lower = pixel == upper.pixel ? upper : PixelWeights{pixel};
+        upper = {pixel + 1};
+      }
+      const Sample last = end == begin + 1 ? first : SampleAt(bin, end - 1);
+      const double share = static_cast<double>(end - begin) * share_of_one;
+      lower.Add(1 - last.fraction, 1 - first.fraction, share);
+      upper.Add(first.fraction, last.fraction, share);
+    }
+    finish(lower);
+    finish(upper);
+    return has_zero_term;
+  }
+
+ private:
+  // Up to here, samples are taken one by one. Past it, they are taken a cell at a time.
+  static constexpr int64_t kFewSamples = 32;
+
+  // Cell i lies between pixels i and i + 1. The margins, one pixel wide, repeat the edge: they are
+  // kMargin and `size_ - 1`. Beyond them are kBefore and `size_`.
+  static constexpr int64_t kBefore = -2;
+  static constexpr int64_t kMargin = -1;
+
+  struct Sample {
+    int64_t cell;
+    double fraction = 0;
+  };
+
+  // `rank` counts from the bin's lowest sample, which in an inverted box is its last.
+  PT_HOST_DEVICE Sample SampleAt(int64_t bin, int64_t rank) const {
+    const int64_t k = bin_length_ < 0 ? samples_ - 1 - rank : rank;
+    const T within_bin = (static_cast<T>(k) + T{0.5}) / static_cast<T>(samples_);
+    const T position = start_ + bin_length_ * (static_cast<T>(bin) + within_bin);
+    if (position < 0) return {position < -1 ? kBefore : kMargin};
+    if (position >= static_cast<T>(size_ - 1)) {
+      return {position > static_cast<T>(size_) ? size_ : size_ - 1};
+    }
+    const auto cell = static_cast<int64_t>(position);
+    return {cell, position - static_cast<T>(cell)};
+  }
+
+  // The first sample after `rank` that is not in `cell`. Rounding never puts samples out of order,
+  // so the step can double until it overshoots, and then halve.
+  PT_HOST_DEVICE int64_t EndOfRun(int64_t bin, int64_t rank, int64_t cell) const {
+    const auto stays = [&](int64_t step) {
+      return step < samples_ - rank && SampleAt(bin, rank + step).cell == cell;
+    };
+    int64_t step = 1;
+    for (; stays(step); step *= 2) rank += step;
+    while ((step /= 2) > 0) {
+      if (stays(step)) rank += step;
+    }
+    return rank + 1;
+  }
+
+  int64_t size_;
+  int64_t samples_ = 0;
+  T start_ = 0;
+  T bin_length_ = 0;
+};
+
+}  // namespace pten::funcs
