@@ -7,13 +7,14 @@
 #include <array>
 #include <bit>
 #include <cstdlib>
+#include <utility>
 #include <vector>
 
 #include "pten/core/ceil_div.h"
 #include "pten/core/kernel_registry.h"
 #include "pten/infermeta/indexing.h"
 #include "pten/kernels/cpu/engine/copy.h"
-#include "pten/kernels/cpu/engine/gather_across.h"
+#include "pten/kernels/cpu/engine/gather_loops.h"
 #include "pten/kernels/cpu/engine/indices.h"
 #include "pten/kernels/cpu/engine/outer_grain.h"
 #include "pten/kernels/cpu/engine/row_gather.h"
@@ -50,22 +51,6 @@ struct Geometry {
     if (outer.empty()) outer.push_back({1, 0});
   }
 
-  // Writes the addresses of the rows from `first` on.
-  void ListRows(const std::byte* x, int64_t first, std::span<const std::byte*> addresses) const {
-    while (!addresses.empty()) {
-      const std::byte* row = x;
-      for (int64_t rest = first; const Axis& axis : outer) {
-        row += rest % axis.size * axis.stride;
-        rest /= axis.size;
-      }
-      const auto [size, stride] = outer[0];
-      const int64_t count = std::min(std::ssize(addresses), size - first % size);
-      for (int64_t i = 0; i < count; ++i) addresses[static_cast<size_t>(i)] = row + i * stride;
-      addresses = addresses.subspan(static_cast<size_t>(count));
-      first += count;
-    }
-  }
-
   int64_t unit;  // The bytes of `inner`.
   bool has_units = true;
   int64_t unit_stride = 0;
@@ -73,43 +58,75 @@ struct Geometry {
   absl::InlinedVector<Axis, kMaxRank> outer;  // Innermost first.
 };
 
-// One row at a time. A long list of indices is done in strips, which bounds its table.
-void GatherUnits(const CPUContext& ctx, const DenseTensor& x, const Geometry& g,
-                 const Indices& indices, std::byte* out) {
-  constexpr int64_t kMaxStripUnits = 2048;
-  constexpr int64_t kBatchRows = 256;
-  const int64_t row_bytes = indices.count() * g.unit;
-  const int64_t strip_units = std::min(CeilDiv(kGrainBytes, g.unit), kMaxStripUnits);
-  const int64_t strips = CeilDiv(indices.count(), strip_units);
-  const int64_t strip_bytes = std::min(row_bytes, strip_units * g.unit);
-  const bool may_stream = g.rows * row_bytes >= kStreamingBytes &&
-                          (std::bit_cast<int64_t>(out) | row_bytes | strip_bytes) % kCacheLine == 0;
-  const std::span<const std::byte> readable = BytesOf(x);
+// Lists the rows of x in order, and divides only where the innermost outer axis begins anew.
+class RowCursor {
+ public:
+  RowCursor(const Geometry& g, const std::byte* x, int64_t first_row)
+      : g_(g), x_(x), stride_(g.outer[0].stride), row_(first_row), run_end_(first_row) {}
 
-  const auto gather_strip = [&](int64_t first) {
-    const int64_t count = std::min(strip_units, indices.count() - first);
-    std::vector<int64_t> offsets(static_cast<size_t>(count));
-    indices.ToOffsets(first, first + count, g.unit_stride, offsets.data());
-    const RowGather gather(ctx.simd_target(), std::move(offsets), g.unit, may_stream, g.rows);
-    ctx.ParallelFor(g.rows, CeilDiv(kGrainBytes, strip_bytes), [&](int64_t row, int64_t end) {
-      // One call writes adjacent rows, and those of a strip are not.
-      const int64_t most_rows = strips == 1 ? kBatchRows : 1;
-      std::array<const std::byte*, kBatchRows> addresses;
-      for (; row < end; row += most_rows) {
-        const std::span batch(addresses.data(),
-                              static_cast<size_t>(std::min(most_rows, end - row)));
-        g.ListRows(x.unchecked_data(), row, batch);
-        gather(batch, readable, out + row * row_bytes + first * g.unit);
+  const std::byte* Next() {
+    if (row_ == run_end_) [[unlikely]] {
+      offset_ = 0;
+      for (int64_t rest = row_; const auto [size, stride] : g_.outer) {
+        offset_ += rest % size * stride;
+        rest /= size;
       }
-      gather.Finish();
-    });
-  };
-  ctx.ParallelFor(strips, OuterGrain(ctx, strips, g.rows * strip_bytes),
-                  [&](int64_t begin, int64_t end) {
-                    for (int64_t strip = begin; strip < end; ++strip) {
-                      gather_strip(strip * strip_units);
-                    }
-                  });
+      run_end_ = (row_ / g_.outer[0].size + 1) * g_.outer[0].size;
+    }
+    ++row_;
+    return x_ + std::exchange(offset_, offset_ + stride_);
+  }
+
+ private:
+  const Geometry& g_;
+  const std::byte* x_;
+  int64_t stride_;
+  int64_t row_;
+  int64_t run_end_;
+  int64_t offset_ = 0;
+};
+
+// One row at a time, straight from the indices.
+void GatherRows(const CPUContext& ctx, const DenseTensor& x, const Geometry& g,
+                const Indices& indices, std::byte* out) {
+  const int64_t count = indices.count();
+  const bool may_stream = g.rows * count * g.unit >= kStreamingBytes &&
+                          count * g.unit >= kGrainBytes &&
+                          std::bit_cast<int64_t>(out) % kCacheLine == 0;
+  const GatherAlong gather = GatherAlongFor(ctx.simd_target(), g.unit, may_stream);
+  // A small unit costs as much as a larger one, since it is fetched from anywhere.
+  const int64_t grain = CeilDiv(kGrainBytes, std::max(g.unit, kEntryBytes));
+  ctx.ParallelFor(g.rows * count, grain, [&](int64_t begin, int64_t end) {
+    RowCursor cursor(g, x.unchecked_data(), begin / count);
+    for (int64_t first = begin % count; begin < end; first = 0) {
+      const int64_t units = std::min(count - first, end - begin);
+      gather({cursor.Next(), g.unit_stride, g.unit}, indices, first, first + units,
+             out + begin * g.unit);
+      begin += units;
+    }
+  });
+}
+
+// Many short rows repay the planning of shuffles, as in a choice of channels from each pixel.
+bool RepaysShuffles(const Geometry& g, const Indices& indices) {
+  return g.rows >= 64 && g.unit < kEntryBytes && indices.count() <= 256;
+}
+
+void ShuffleRows(const CPUContext& ctx, const DenseTensor& x, const Geometry& g,
+                 const Indices& indices, std::byte* out) {
+  std::vector<int64_t> offsets(static_cast<size_t>(indices.count()));
+  for (int64_t j = 0; int64_t & offset : offsets) offset = indices[j++] * g.unit_stride;
+  const RowGather gather(ctx.simd_target(), std::move(offsets), g.unit, /*may_stream=*/false);
+  const std::span<const std::byte> readable = BytesOf(x);
+  ctx.ParallelFor(g.rows, CeilDiv(kGrainBytes, gather.row_bytes()), [&](int64_t row, int64_t end) {
+    RowCursor cursor(g, x.unchecked_data(), row);
+    std::array<const std::byte*, 256> addresses;
+    for (; row < end; row += std::ssize(addresses)) {
+      const auto batch = std::span(addresses).first(std::min(std::ssize(addresses), end - row));
+      for (const std::byte*& address : batch) address = cursor.Next();
+      gather(batch, readable, out + row * gather.row_bytes());
+    }
+  });
 }
 
 // Interleaving reads all of a row, so it needs enough indices, and enough rows to fill an entry.
@@ -126,7 +143,8 @@ void GatherInterleaved(const CPUContext& ctx, const DenseTensor& x, const Geomet
   const int64_t count = indices.count();
   const Scratch<uint32_t> offsets(ctx, count);
   ctx.ParallelFor(count, kGrainBytes / int64_t{sizeof(uint32_t)}, [&](int64_t begin, int64_t end) {
-    indices.ToOffsets(begin, end, kEntryBytes, &offsets[begin]);
+    for (int64_t j = begin; j < end; ++j)
+      offsets[j] = static_cast<uint32_t>(indices[j] * kEntryBytes);
   });
 
   const PatchCopier copy = PatchCopierFor(ctx.simd_target(), static_cast<size_t>(g.unit));
@@ -192,10 +210,12 @@ void Gather(const CPUContext& ctx, const DenseTensor& x, int axis, const Indices
     GatherInterleaved(ctx, x, g, indices, across, out.unchecked_data());
   } else if (IsScattered(g) && x.numel() / 4 <= out.numel()) {
     Gather(ctx, Packed(ctx, x), axis, indices, out);
-  } else if (g.has_units && g.unit <= kGrainBytes) {
-    GatherUnits(ctx, x, g, indices, out.unchecked_data());
-  } else {
+  } else if (!g.has_units || g.unit > kGrainBytes) {
     CopySlices(ctx, x, axis, g, indices, out);
+  } else if (RepaysShuffles(g, indices)) {
+    ShuffleRows(ctx, x, g, indices, out.unchecked_data());
+  } else {
+    GatherRows(ctx, x, g, indices, out.unchecked_data());
   }
 }
 

@@ -6,6 +6,7 @@
 #include "pten/infermeta/normalization.h"
 #include "pten/kernels/cpu/engine/copy.h"
 #include "pten/kernels/cpu/engine/group_norm.h"
+#include "pten/kernels/cpu/engine/views.h"
 #include "pten/kernels/lookup.h"
 
 namespace pten::cpu {
@@ -28,21 +29,26 @@ const F* ValuesOf(const CPUContext& ctx, const std::optional<DenseTensor>& param
   return storage->data<F>();
 }
 
-// Normalises channels-last `x` in a copy whose memory is channels first.
+// A view in which axis `from` has become axis `to`.
+DenseTensor MovedAxis(const DenseTensor& tensor, int from, int to) {
+  DDim order;
+  for (int axis = 0; axis < tensor.dims().size(); ++axis) {
+    if (axis != from) order.push_back(axis);
+  }
+  order.push_back(from);
+  std::rotate(order.begin() + to, order.end() - 1, order.end());
+  return Permuted(tensor, order);
+}
+
+// Normalises channels-last `x` in a channels-first copy.
 template <class F>
 void NormalizeTransposed(const CPUContext& ctx, GroupNorm<F> job, const DenseTensor& x,
                          const DenseTensor& y) {
-  DDim dims = x.dims();
-  std::rotate(dims.begin() + 1, dims.end() - 1, dims.end());
-  DenseTensor planes(ctx.allocator(), {x.dtype(), dims});
-  DDim strides = planes.strides();
-  std::rotate(strides.begin() + 1, strides.begin() + 2, strides.end());
-  planes.mutable_meta()->set_dims(x.dims(), strides);
-
-  Copy(ctx, x, planes);
+  const int last = x.dims().size() - 1;
+  const DenseTensor planes = Packed(ctx, MovedAxis(x, last, 1));
   job.x = job.y = planes.unchecked_data();
   NormalizePlanes(ctx, job);
-  Copy(ctx, planes, y);
+  Copy(ctx, planes, MovedAxis(y, last, 1));
 }
 
 template <class F, class Context>
@@ -64,13 +70,13 @@ void GroupNormKernel(const Context& ctx, const DenseTensor& x, int num_groups, d
   const auto element_size = static_cast<int64_t>(SizeOf(x.dtype()));
   DenseTensor weights;
   DenseTensor biases;
-  const GroupNorm<F> job = {
+  GroupNorm<F> job = {
       .batch = x.dims()[0],
       .groups = num_groups,
       .group_channels = channels / num_groups,
       .pixels = x.numel() / x.dims()[0] / channels,
       .element_size = element_size,
-      .x = x.is_contiguous() ? x.unchecked_data() : y->unchecked_data(),
+      .x = x.unchecked_data(),
       .parameters = {ValuesOf<F>(ctx, weight, &weights), ValuesOf<F>(ctx, bias, &biases)},
       .epsilon = epsilon,
       .loops = NormalizeLoopsFor<F>(ctx.simd_target(), x.dtype()),
@@ -79,12 +85,19 @@ void GroupNormKernel(const Context& ctx, const DenseTensor& x, int num_groups, d
       .mean = means,
       .variance = variances};
 
-  const bool interleaved = channels_last && job.pixels > 1 && channels > 1;
-  if (interleaved && channels > kMaxInterleavedChannels)
+  const bool order_matters = job.pixels > 1 && channels > 1;
+  const bool may_interleave = order_matters && channels <= kMaxInterleavedChannels;
+  if (channels_last && order_matters && !may_interleave)
     return NormalizeTransposed(ctx, job, x, *y);
-  // A view is copied to y, and normalised there.
-  if (!x.is_contiguous()) Copy(ctx, x, *y);
-  interleaved ? NormalizePixels(ctx, job) : NormalizePlanes(ctx, job);
+  if (!channels_last && may_interleave && MovedAxis(x, 1, x.dims().size() - 1).is_contiguous()) {
+    return NormalizePixels(ctx, job, /*y_has_planes=*/true);
+  }
+  if (!x.is_contiguous()) {
+    Copy(ctx, x, *y);
+    job.x = job.y;
+  }
+  channels_last&& order_matters ? NormalizePixels(ctx, job, /*y_has_planes=*/false)
+                                : NormalizePlanes(ctx, job);
 }
 
 // Kernels that compute in one type are one function.

@@ -74,6 +74,7 @@ TEST(Gather, PicksAlongAnyAxis) {
   for (const DataType dtype : kDtypeOfEachSize) {
     for (int axis = -1; axis < 3; ++axis) Check({{3, 4, 5, 7}, axis, 5 + axis}, dtype);
     Check({{37}, 0, 70}, dtype);
+    Check({{9, 3}, 0, 11}, dtype);
   }
   Check({{2, 1, 2, 1, 3, 2, 1, 2, 2}, 4, 4}, INT16);
 }
@@ -109,11 +110,8 @@ TEST(Gather, ReordersTheChannelsOfPixels) {
 }
 
 TEST(Gather, SharesLongListsAndLargeSlicesAmongThreads) {
-  const Case cases[] = {{{1000}, 0, 100'001},
-                        {{300, 192}, 0, 1000},
-                        {{3, 100, 5}, 1, 9001},
-                        {{2000, 9, 6}, 1, 7},
-                        {{2, 3, 40'000}, 1, 2}};
+  const Case cases[] = {{{1000}, 0, 100'001}, {{300, 192}, 0, 1000}, {{3, 100, 5}, 1, 9001},
+                        {{2000, 9, 6}, 1, 7}, {{30'000, 5}, 1, 3},   {{2, 3, 40'000}, 1, 2}};
   for (const Case& c : cases) Check(c, FLOAT32, {Form::kContiguous});
 }
 

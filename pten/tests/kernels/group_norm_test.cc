@@ -142,10 +142,10 @@ TEST(GroupNorm, GivesAWorkedExample) {
 }
 
 TEST(GroupNorm, TakesAnyRankAndGrouping) {
-  const Case cases[] = {{{3, 70}, 2},          {{2, 6, 5}, 3},
-                        {{2, 1, 77}, 1},       {{2, 20, 7, 7}, 20},
-                        {{1, 3, 21, 33}, 1},   {{2, 34, 3, 4, 5}, 2},
-                        {{2, 160, 1, 19}, 32}, {{2, 4, 1, 2, 1, 2, 1, 2, 3}, 2}};
+  const Case cases[] = {
+      {{3, 70}, 2},          {{2, 6, 5}, 3},      {{2, 1, 77}, 1},
+      {{2, 20, 7, 7}, 20},   {{1, 3, 21, 33}, 1}, {{2, 34, 3, 4, 5}, 2},
+      {{2, 160, 1, 19}, 32}, {{1, 515, 6}, 5},    {{2, 4, 1, 2, 1, 2, 1, 2, 3}, 2}};
   for (const Case& c : cases) {
     for (const DataType dtype : kFloats) CheckBothLayouts(c, dtype, {kY, kMean, kVariance});
   }
@@ -156,6 +156,16 @@ TEST(GroupNorm, TakesAnyStrides) {
     const Case c = {{2, 6, 5, 7}, 2, layout};
     EXPECT_TRUE(Normalizes(c, InputsFor(c, FLOAT32), kY, AllForms()));
     EXPECT_TRUE(Normalizes(c, InputsFor(c, BFLOAT16), kVariance, AllForms()));
+  }
+}
+
+// These are transposed in several tiles of pixels, of channels, or of both.
+TEST(GroupNorm, TakesChannelsFirstShapesOverChannelsLastMemory) {
+  const Case cases[] = {{{2, 3, 41, 75}, 3}, {{1, 150, 9, 15}, 3}, {{1, 70, 129}, 70}};
+  for (const Case& c : cases) {
+    for (const DataType dtype : {BFLOAT16, FLOAT32, FLOAT64}) {
+      EXPECT_TRUE(Normalizes(c, InputsFor(c, dtype), kY, {Form::kChannelsLast}));
+    }
   }
 }
 
@@ -181,16 +191,18 @@ TEST(GroupNorm, SharesGroupsOrTheChunksOfOneAmongThreads) {
 
 // Copies of one sample must give copies of its result, which is too small to bypass the cache.
 TEST(GroupNorm, WritesOutputsLargerThanTheCache) {
-  for (const DataLayout layout : kLayouts) {
+  for (const auto& [layout, form] :
+       {std::pair(NCHW, Form::kContiguous), std::pair(NHWC, Form::kContiguous),
+        std::pair(NCHW, Form::kChannelsLast)}) {
     const Case c = {{1, 6, 64, 97}, 2, layout};
     const Arrays in = InputsFor(c, FLOAT32);
-    const Tensor batch = TensorOf(Concatenate(Arrays(60, in[0]), 0));
-    const auto normalize = [&](const Tensor& x) {
-      return group_norm(x, 2, 1e-5, TensorOf(in[1]), TensorOf(in[2]), layout);
-    };
-    const Tensor one = normalize(TensorOf(in[0]));
+    const Tensor weight = TensorOf(in[1]);
+    const Tensor bias = TensorOf(in[2]);
+    const Tensor one = group_norm(TensorOf(in[0], form), 2, 1e-5, weight, bias, layout);
     EXPECT_TRUE(Holds(one, Reference(c, in, kY), Match::kClose));
-    EXPECT_TRUE(Holds(normalize(batch), Concatenate(Arrays(60, Read(one)), 0)));
+    const Tensor batch = TensorOf(Concatenate(Arrays(60, in[0]), 0), form);
+    EXPECT_TRUE(Holds(group_norm(batch, 2, 1e-5, weight, bias, layout),
+                      Concatenate(Arrays(60, Read(one)), 0)));
   }
 }
 

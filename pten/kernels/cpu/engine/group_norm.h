@@ -4,6 +4,8 @@
 // order. So the bits are the same whether threads share out the groups or the chunks of one group.
 #pragma once
 
+#include <hwy/cache_control.h>
+
 #include <cstddef>
 #include <cstdint>
 
@@ -11,6 +13,9 @@
 #include "pten/kernels/cpu/engine/normalize_loops.h"
 
 namespace pten::cpu {
+
+// About how many elements a chunk has.
+inline constexpr int64_t kGroupChunk = 1 << 16;
 
 // `F` is the compute type. No size is 0, and `y` may be `x`.
 template <class F>
@@ -32,6 +37,16 @@ struct GroupNorm {
   F* variance;
 
   int64_t channels() const { return groups * group_channels; }
+  int64_t Bytes(int64_t elements) const { return elements * element_size; }
+
+  // ParallelFor, for a body that writes to y.
+  void ParallelWrite(const CPUContext& ctx, int64_t count, int64_t grain,
+                     FunctionRef<void(int64_t, int64_t)> body) const {
+    ctx.ParallelFor(count, grain, [&](int64_t begin, int64_t end) {
+      body(begin, end);
+      if (may_stream) hwy::FlushStream();
+    });
+  }
 
   // Stores the statistics of the group at `index` in [batch, groups], and returns its map.
   // `elements` and `extent` say where it lies, in case `F` was too narrow to measure it.
@@ -49,13 +64,14 @@ struct GroupNorm {
   }
 };
 
-// x is [batch, channels, pixels].
+// x and y are [batch, channels, pixels].
 template <class F>
 void NormalizePlanes(const CPUContext& ctx, const GroupNorm<F>& job);
 
-// x is [batch, pixels, channels]. Each thread keeps several numbers for each channel.
+// x is [batch, pixels, channels], and so is y unless `y_has_planes`. Each thread keeps several
+// numbers for each channel.
 template <class F>
-void NormalizePixels(const CPUContext& ctx, const GroupNorm<F>& job);
+void NormalizePixels(const CPUContext& ctx, const GroupNorm<F>& job, bool y_has_planes);
 
 // Adds in a tree, so that the error does not grow with the number of chunks.
 inline funcs::Deviations TotalOf(const funcs::Deviations* chunks, int64_t count) {

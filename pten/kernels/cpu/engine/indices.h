@@ -23,13 +23,6 @@ class Indices {
     return funcs::WrapIndex(AsGiven(position), axis_size_);
   }
 
-  // Writes `stride` times each of the indices [begin, end).
-  template <class Offset>
-  void ToOffsets(int64_t begin, int64_t end, int64_t stride, Offset* offsets) const {
-    const Indices copy = *this;  // A store to `offsets` cannot change it.
-    for (int64_t i = begin; i < end; ++i) *offsets++ = static_cast<Offset>(copy[i] * stride);
-  }
-
  private:
   int64_t AsGiven(int64_t position) const {
     return is_wide_ ? static_cast<const int64_t*>(data_)[position]

@@ -43,7 +43,7 @@ inline constexpr int64_t kMaxChain = 32;
 inline constexpr int64_t kBandRows = 8;
 
 // `F` is the compute type. `y` may be `x`, and an element's result does not depend on where in a
-// call it lies. `may_stream` allows stores that bypass the cache.
+// call it lies. `may_stream` allows stores that bypass the cache, which the caller must fence.
 template <class F>
 struct NormalizeLoops {
   funcs::Deviations (*sum_run)(const std::byte* x, int64_t count, F pivot);
@@ -51,10 +51,11 @@ struct NormalizeLoops {
   // Adds to `sums` and `squares`, a band at a time.
   void (*sum_columns)(Patch x, Extent extent, const F* pivots, F* sums, F* squares);
 
-  // Rows are channels, and have no gaps between them.
-  void (*map_rows)(const std::byte* x, std::byte* y, Extent extent, funcs::Affine<F> map,
+  // Rows are channels.
+  void (*map_rows)(Patch x, Patch y, Extent extent, funcs::Affine<F> map,
                    ChannelParameters<F> parameters, bool may_stream);
 
+  // Rows have no gaps between them.
   void (*map_columns)(const std::byte* x, std::byte* y, Extent extent, ColumnMaps<F> maps,
                       bool may_stream);
 

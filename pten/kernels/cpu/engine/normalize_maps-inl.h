@@ -1,6 +1,4 @@
 // The inner loops of NormalizeLoops that apply affine maps.
-#include <hwy/cache_control.h>
-
 #include <bit>
 #include <cmath>
 
@@ -39,13 +37,12 @@ struct LaneAffine {
   hn::Vec<D> shift;
 };
 
-// Streaming stores must fill whole lines, and enough of them to repay the fence at the end. They
-// gain nothing in place, nor for halves, where the arithmetic sets the pace.
+// Streaming stores must fill whole lines. They gain nothing in place, nor for halves, where the
+// arithmetic sets the pace.
 template <class T>
-HWY_INLINE bool Streams(const T* x, const T* y, Extent extent) {
-  const int64_t row_bytes = extent.cols * int64_t{sizeof(T)};
-  return kHasVectors && !kIsHalf<T> && x != y && extent.rows * row_bytes >= kGrainBytes / 4 &&
-         (std::bit_cast<int64_t>(y) | row_bytes) % kCacheLine == 0;
+HWY_INLINE bool Streams(const std::byte* x, Patch y, int64_t cols) {
+  const int64_t edges = std::bit_cast<int64_t>(y.data) | y.row_stride | (cols * int64_t{sizeof(T)});
+  return kHasVectors && !kIsHalf<T> && x != y.data && edges % kCacheLine == 0;
 }
 
 template <class T, class F>
@@ -94,24 +91,40 @@ HWY_INLINE int64_t MapPoints(const T* x, T* y, int64_t count, const funcs::Affin
 }
 
 template <class T, class F = ComputeType<T>>
-void MapRows(const std::byte* from, std::byte* to, Extent extent, funcs::Affine<F> affine,
+void MapRows(Patch from, Patch to, Extent extent, funcs::Affine<F> affine,
              ChannelParameters<F> parameters, bool may_stream) {
   const hn::ScalableTag<F> d;
   constexpr int64_t kLanes = hn::MaxLanes(d);
   const auto [rows, cols] = extent;
-  const T* x = As<T>(from);
-  T* y = As<T>(to);
-  if (may_stream && Streams(x, y, extent)) {
-    for (int64_t row = 0; row < rows; ++row, x += cols, y += cols) {
+  const bool streams = may_stream && Streams<T>(from.data, to, cols);
+  const bool are_points = from.row_stride == sizeof(T) && to.row_stride == sizeof(T);
+  int64_t row =
+      are_points ? MapPoints(As<T>(from.data), As<T>(to.data), rows, affine, parameters) : 0;
+  for (; row < rows; ++row) {
+    const T* x = As<T>(from.at(row));
+    T* y = As<T>(to.at(row));
+    if (streams) {
       const LaneAffine map(d, parameters.After(affine, row));
 #pragma GCC unroll 4
       for (int64_t col = 0; col < cols; col += kLanes) map.Stream(x + col, y + col);
+    } else {
+      MapRun(x, y, cols, parameters.After(affine, row));
     }
-    return hwy::FlushStream();
   }
-  int64_t row = cols == 1 ? MapPoints(x, y, rows, affine, parameters) : 0;
-  for (; row < rows; ++row) {
-    MapRun(x + row * cols, y + row * cols, cols, parameters.After(affine, row));
+}
+
+template <int64_t kRows, class T, class F>
+HWY_INLINE void MapBand(const T* x, T* y, int64_t cols, ColumnMaps<F> maps) {
+  const hn::ScalableTag<F> d;
+  constexpr int64_t kLanes = hn::MaxLanes(d);
+  int64_t col = 0;
+  for (; col + kLanes <= cols; col += kLanes) {
+    const LaneAffine map(d, maps, col);
+    for (int64_t row = 0; row < kRows; ++row) map.Map(x + row * cols + col, y + row * cols + col);
+  }
+  for (; col < cols; ++col) {
+    const LaneAffine map(hn::CappedTag<F, 1>(), maps, col);
+    for (int64_t row = 0; row < kRows; ++row) map.Map(x + row * cols + col, y + row * cols + col);
   }
 }
 
@@ -120,21 +133,23 @@ void MapColumns(const std::byte* from, std::byte* to, Extent extent, ColumnMaps<
                 bool may_stream) {
   const hn::ScalableTag<F> d;
   constexpr int64_t kLanes = hn::MaxLanes(d);
-  const auto [rows, cols] = extent;
+  const int64_t cols = extent.cols;
   const T* x = As<T>(from);
+  const T* const end = x + extent.rows * cols;
   T* y = As<T>(to);
-  const bool streams = may_stream && Streams(x, y, extent);
-  for (int64_t row = 0; row < rows; ++row, x += cols, y += cols) {
-    int64_t col = 0;
-    if (streams) {
+  if (may_stream && Streams<T>(from, {to}, cols)) {
+    for (; x < end; x += cols, y += cols) {
 #pragma GCC unroll 2
-      for (; col < cols; col += kLanes) LaneAffine(d, maps, col).Stream(x + col, y + col);
+      for (int64_t col = 0; col < cols; col += kLanes)
+        LaneAffine(d, maps, col).Stream(x + col, y + col);
     }
-#pragma GCC unroll 2
-    for (; col + kLanes <= cols; col += kLanes) LaneAffine(d, maps, col).Map(x + col, y + col);
-    for (; col < cols; ++col) LaneAffine(hn::CappedTag<F, 1>(), maps, col).Map(x + col, y + col);
   }
-  if (streams) hwy::FlushStream();
+  // The maps of a long row do not stay in the L1 cache, so rows share their loads.
+  constexpr int64_t kRows = 4;
+  for (; cols >= 512 && end - x >= kRows * cols; x += kRows * cols, y += kRows * cols) {
+    MapBand<kRows>(x, y, cols, maps);
+  }
+  for (; x < end; x += cols, y += cols) MapBand<1>(x, y, cols, maps);
 }
 
 }  // namespace pten::cpu::HWY_NAMESPACE

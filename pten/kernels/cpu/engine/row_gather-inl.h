@@ -48,29 +48,6 @@ inline void CopyUnits(const GatherPlan& plan, RowGather::Rows rows, Readable /*r
   }
 }
 
-// For a row that is read once, in an order that the hardware cannot foresee. Each cache line that
-// is copied prefetches the same line of a later unit.
-inline void FetchUnits(const GatherPlan& plan, RowGather::Rows rows, Readable /*readable*/,
-                       std::byte* out) {
-  const int64_t* offsets = plan.offsets.data();
-  const int64_t last = std::ssize(plan.offsets) - 1;
-  const int64_t unit = plan.unit;
-  const int64_t lead = std::clamp<int64_t>(2048 / unit, 1, 16);
-  for (const std::byte* row : rows) {
-    for (int64_t j = 0; j <= last; ++j, out += unit) {
-      const std::byte* from = row + offsets[j];
-      const std::byte* later = row + offsets[std::min(j + lead, last)];
-      int64_t i = 0;
-      for (; i + kCacheLine < unit; i += kCacheLine) {
-        __builtin_prefetch(later + i);
-        MoveRun(from + i, out + i, kCacheLine);
-      }
-      __builtin_prefetch(later + i);
-      MoveRun(from + i, out + i, unit - i);
-    }
-  }
-}
-
 inline void StreamUnits(const GatherPlan& plan, RowGather::Rows rows, Readable /*readable*/,
                         std::byte* out) {
   const hn::ScalableTag<uint8_t> d;

@@ -145,19 +145,14 @@ bool StoresWholeLines(const GatherPlan& plan) {
 
 }  // namespace
 
-RowGather::RowGather(SimdTarget target, std::vector<int64_t> offsets, int64_t unit, bool may_stream,
-                     int64_t rows) {
-  constexpr int64_t kFewRows = 16;
+RowGather::RowGather(SimdTarget target, std::vector<int64_t> offsets, int64_t unit,
+                     bool may_stream) {
   plan_.offsets = std::move(offsets);
   plan_.unit = unit;
-  const bool has_few_rows = rows <= kFewRows;
-  if (!has_few_rows) PlanSteps(target, &plan_);
+  PlanSteps(target, &plan_);
   streams_ = may_stream && StoresWholeLines(plan_);
   loop_ = streams_ ? PT_FOR_TARGET(target, LoopFor<true>)(plan_)
                    : PT_FOR_TARGET(target, LoopFor<false>)(plan_);
-  // The loop for a unit of one move is so short that the processor runs ahead by itself.
-  const bool is_one_move = unit <= 16 && std::has_single_bit(static_cast<uint64_t>(unit));
-  if (has_few_rows && !streams_ && !is_one_move) loop_ = PT_FOR_TARGET(target, FetchUnits);
 }
 
 void RowGather::Finish() const {

@@ -67,10 +67,7 @@ class RowGather {
   //
   // `may_stream` allows stores that bypass the cache, which spare the read of each line that an
   // ordinary store makes first. It promises that each output begins on a cache line.
-  //
-  // `rows` is how many will be gathered in all. A few do not repay the planning of shuffles.
-  RowGather(SimdTarget target, std::vector<int64_t> offsets, int64_t unit, bool may_stream,
-            int64_t rows = INT64_MAX);
+  RowGather(SimdTarget target, std::vector<int64_t> offsets, int64_t unit, bool may_stream);
 
   int64_t row_bytes() const { return plan_.row_bytes(); }
 

@@ -1,9 +1,44 @@
-// The inner loop of GatherAcross.
+// The versions of GatherAlong and GatherAcross for each target.
+#include <hwy/cache_control.h>
+
+#include <algorithm>
+
 #include "pten/kernels/cpu/engine/bytes-inl.h"
-#include "pten/kernels/cpu/engine/gather_across.h"
+#include "pten/kernels/cpu/engine/gather_loops.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace pten::cpu::HWY_NAMESPACE {
+
+template <bool kStreams>
+HWY_INLINE void MoveLine(const std::byte* from, std::byte* to, int64_t bytes) {
+  if constexpr (kStreams && kHasVectors) {
+    const hn::ScalableTag<uint8_t> d;
+    for (int64_t i = 0; i < kCacheLine; i += kVectorBytes) {
+      hn::Stream(hn::LoadU(d, As<uint8_t>(from + i)), d, As<uint8_t>(to + i));
+    }
+  } else {
+    MoveRun(from, to, bytes);
+  }
+}
+
+// Each cache line that is copied prefetches the same line of a later unit, which the hardware
+// cannot foresee.
+template <bool kStreams>
+void GatherRuns(UnitRow row, Indices indices, int64_t begin, int64_t end, std::byte* out) {
+  const int64_t lead = std::clamp<int64_t>(2048 / row.unit, 1, 16);
+  for (int64_t j = begin; j < end; ++j, out += row.unit) {
+    const std::byte* from = row.data + indices[j] * row.stride;
+    const std::byte* later = row.data + indices[std::min(j + lead, end - 1)] * row.stride;
+    int64_t i = 0;
+    for (; i + kCacheLine < row.unit; i += kCacheLine) {
+      __builtin_prefetch(later + i);
+      MoveLine<kStreams>(from + i, out + i, kCacheLine);
+    }
+    __builtin_prefetch(later + i);
+    MoveLine<kStreams>(from + i, out + i, row.unit - i);
+  }
+  if (kStreams) hwy::FlushStream();
+}
 
 #if HWY_TARGET != HWY_SCALAR
 // An entry in each 16 bytes of a vector. Each takes the offset that is a square's side further on.
