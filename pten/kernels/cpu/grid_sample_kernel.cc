@@ -51,8 +51,10 @@ T SamplePoint(const funcs::GridPoint<T>& point, const std::byte* plane) {
 template <class T>
 class Sampler {
  public:
-  Sampler(const CPUContext& ctx, const DenseTensor& x, const DenseTensor& grid, GridMode mode,
-          GridPadding padding, bool align_corners, const DenseTensor& out)
+  // Out of line, so that the three dtypes that compute in float share it.
+  [[gnu::noinline]] Sampler(const CPUContext& ctx, const DenseTensor& x, const DenseTensor& grid,
+                            GridMode mode, GridPadding padding, bool align_corners,
+                            const DenseTensor& out)
       : ctx_(ctx),
         rank_(x.dims().size() - 2),
         channels_last_(IsChannelsLast(out.layout())),

@@ -85,7 +85,7 @@ class Blender {
   static HWY_INLINE V Load(const Element* base, const int32_t* corners) {
     if constexpr (kReading == Reading::kChannels) {
       return LoadRuns<kLanes>(D(), base, corners);
-    } else if constexpr (kSide == 1 || kLanes == 1) {
+    } else if constexpr (kSide == 1) {
       return LoadRuns<1>(D(), base, corners);
     } else {
       return LoadScattered(D(), base, corners);
@@ -174,17 +174,15 @@ bool BlendPixels(const BlendJob<T>& job, Patch out) {
   return check.AllFinite();
 }
 
-template <class Element, int kSide, int kRank, class T = ComputeType<Element>>
+template <class Element, int kSide, int kRank, class T>
 WindowLoops<T> PickReading(const funcs::GridAxis<T>& width, int64_t packed_channels) {
   constexpr auto kPlace = PlaceWindows<T, kSide, kRank>;
   constexpr size_t kLanes = hn::MaxLanes(PointLanes<T>());
   const auto channels = static_cast<size_t>(packed_channels);
-  if constexpr (kHasVectors) {
-    constexpr size_t kFew = std::min<size_t>(kLanes, 4);
-    if (channels >= kLanes) return {kPlace, BlendPixels<Element, kSide, kRank, kLanes>, true};
-    if (channels >= kFew) return {kPlace, BlendPixels<Element, kSide, kRank, kFew>, true};
-    if (channels >= 2) return {kPlace, BlendPixels<Element, kSide, kRank, 2>, true};
-  }
+  constexpr size_t kFew = std::min<size_t>(kLanes, 4);
+  if (channels >= kLanes) return {kPlace, BlendPixels<Element, kSide, kRank, kLanes>, true};
+  if (channels >= kFew) return {kPlace, BlendPixels<Element, kSide, kRank, kFew>, true};
+  if (channels >= 2) return {kPlace, BlendPixels<Element, kSide, kRank, 2>, true};
   if constexpr (kSide > 1 && kSide <= kLanes) {
     if (width.stride == 1 && width.size >= kSide) {
       return {kPlace, BlendPlanes<Element, kSide, kRank, Reading::kRows>};
@@ -193,17 +191,18 @@ WindowLoops<T> PickReading(const funcs::GridAxis<T>& width, int64_t packed_chann
   return {kPlace, BlendPlanes<Element, kSide, kRank, Reading::kElements>};
 }
 
-// `packed_channels` is 1 unless the channels of a pixel are adjacent.
 template <class Element, class T = ComputeType<Element>>
-WindowLoops<T> PickLoops(std::span<const funcs::GridAxis<T>> axes, int64_t packed_channels) {
-  const funcs::GridAxis<T>& width = axes[0];
-  if (width.mode == GridMode::kBicubic) return PickReading<Element, 4, 2>(width, packed_channels);
-  if (width.mode == GridMode::kNearest) {
-    return axes.size() == 2 ? PickReading<Element, 1, 2>(width, packed_channels)
-                            : PickReading<Element, 1, 3>(width, packed_channels);
+WindowLoops<T> PickLoops([[maybe_unused]] std::span<const funcs::GridAxis<T>> axes,
+                         [[maybe_unused]] int64_t packed_channels) {
+  if constexpr (kHasVectors) {
+    const bool is_volume = axes.size() == 3;
+    auto* pick = is_volume ? &PickReading<Element, 2, 3, T> : &PickReading<Element, 2, 2, T>;
+    if (axes[0].mode == GridMode::kBicubic) pick = &PickReading<Element, 4, 2, T>;
+    if (axes[0].mode == GridMode::kNearest)
+      pick = is_volume ? &PickReading<Element, 1, 3, T> : &PickReading<Element, 1, 2, T>;
+    return pick(axes[0], packed_channels);
   }
-  return axes.size() == 2 ? PickReading<Element, 2, 2>(width, packed_channels)
-                          : PickReading<Element, 2, 3>(width, packed_channels);
+  return {};
 }
 
 }  // namespace pten::cpu::HWY_NAMESPACE

@@ -66,8 +66,9 @@ struct WindowLoops {
   bool by_pixel = false;
 };
 
-// `packed_channels` is 1 unless the channels of a pixel are adjacent. The functions are null for
-// an image that is empty, or too large for 32-bit offsets and exact positions.
+// `packed_channels` is 1 unless the channels of a pixel are adjacent. The functions are null on
+// the baseline target, and for an image that is empty, or too large for 32-bit offsets and exact
+// positions.
 template <class Element, class T = ComputeType<Element>>
 WindowLoops<T> WindowLoopsFor(SimdTarget target, std::span<const funcs::GridAxis<T>> axes,
                               int64_t packed_channels);

@@ -31,9 +31,7 @@ HWY_INLINE hn::Vec<D> JoinRuns(D d, const Element* base, const int32_t* offsets)
 // The same, with halves widened.
 template <size_t kRun, size_t kStep = 1, class D, class Element>
 HWY_INLINE hn::Vec<D> LoadRuns(D d, const Element* base, const int32_t* offsets) {
-  if constexpr (!kHasVectors) {
-    return hn::Set(d, static_cast<hn::TFromD<D>>(base[*offsets]));
-  } else if constexpr (!kIsHalf<Element>) {
+  if constexpr (!kIsHalf<Element>) {
     return JoinRuns<kRun, kStep>(d, base, offsets);
   } else {
     const auto bits = JoinRuns<kRun, kStep>(hn::Rebind<uint16_t, D>(), base, offsets);

@@ -15,7 +15,7 @@ HWY_BEFORE_NAMESPACE();
 namespace pten::cpu::HWY_NAMESPACE {
 
 template <class T>
-using PointLanes = hn::CappedTag<T, kHasVectors ? kMaxLanes : 1>;
+using PointLanes = hn::CappedTag<T, kMaxLanes>;
 
 // One axis of windows that have kSide pixels a side.
 template <class T, int kSide>
