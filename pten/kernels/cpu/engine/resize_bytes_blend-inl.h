@@ -30,14 +30,17 @@ HWY_INLINE void StoreBytes(V values, std::byte* out) {
   hn::StoreU(hn::DemoteTo(d, values), d, As<uint8_t>(out));
 }
 
+// `mix` gives values that a byte holds.
 template <class Mix>
 HWY_INLINE void BlendTwoRows(const BlendTaps& taps, int64_t size, std::byte* out, const Mix& mix) {
+  const hn::ScalableTag<uint8_t> d;
   const int16_t* a = As<int16_t>(taps.rows[0]);
   const int16_t* b = As<int16_t>(taps.rows[1]);
   ForEachStep(size, [&](int64_t i) HWY_ATTR {
-    for (const int64_t j : {i, i + kInt16Lanes}) {
-      StoreBytes(mix(hn::LoadU(Int16s(), a + j), hn::LoadU(Int16s(), b + j)), out + j);
-    }
+    const auto half = [&](int64_t j) HWY_ATTR {
+      return hn::BitCast(d, mix(hn::LoadU(Int16s(), a + j), hn::LoadU(Int16s(), b + j)));
+    };
+    hn::StoreU(hn::ConcatEven(d, half(i + kInt16Lanes), half(i)), d, As<uint8_t>(out + i));
   });
 }
 

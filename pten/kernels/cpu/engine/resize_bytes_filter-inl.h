@@ -18,7 +18,7 @@ using Bytes = hn::ScalableTag<uint8_t>;
 template <bool kSplit>
 class Windows {
  public:
-  HWY_INLINE Windows(const int64_t* offsets, const uint32_t* shuffle, int64_t pixel_stride)
+  HWY_INLINE Windows(const int64_t* offsets, const LaneShuffle* shuffle, int64_t pixel_stride)
       : shuffle_(hn::LoadU(Bytes(), reinterpret_cast<const uint8_t*>(shuffle))),
         pixel_stride_(pixel_stride) {
     for (int64_t b = 0; b < kBlocks; ++b) offsets_[b] = offsets[b];
@@ -53,15 +53,19 @@ class Windows {
   int64_t pixel_stride_;
 };
 
-template <FilterKind kKind, bool kSplit>
-void FilterPairs(const FilterPlan& plan, const RowFilter::Sources& sources,
-                 const RowFilter::Targets& targets, int64_t step, int64_t end) {
+// A row is too short for the hardware to learn its stream in time.
+HWY_INLINE void Prefetch(const FilterRows& rows, const int64_t* offsets) {
+  for (const std::byte* row : rows.upcoming) {
+    for (int64_t b = 0; b < kBlocks; b += 2) __builtin_prefetch(row + offsets[b]);
+  }
+}
+
+template <FilterKind kKind, bool kSplit, bool kSharesWindows = false>
+void FilterPairs(const FilterPlan& plan, FilterRows rows, int64_t step, int64_t end) {
   constexpr bool kWide = kKind == FilterKind::kWidePairs;
   constexpr int64_t kLanes = kBlocks * kGroupSlots;
   const Int16s d;
   // Copies, since a vector store could change the originals as far as the compiler knows.
-  const RowFilter::Sources rows = sources;
-  const RowFilter::Targets filtered = targets;
   const int64_t rounds = kKind == FilterKind::kOnePair ? 1 : plan.rounds;
   const int64_t pixel_stride = plan.pixel_stride;
   const int shift = plan.descale.shift;
@@ -69,11 +73,12 @@ void FilterPairs(const FilterPlan& plan, const RowFilter::Sources& sources,
   const auto lowest = hn::Set(d, plan.descale.lowest);
   const auto highest = hn::Set(d, plan.descale.highest);
   const int64_t* offsets = &plan.windows[step * 2 * kBlocks];
-  const uint32_t* shuffle = &plan.shuffles[step * 2 * kLanes];
+  const LaneShuffle* shuffle = &plan.shuffles[step * 2 * kLanes];
   const auto* weights = &plan.weights[plan.WeightsOf(step * 2 * kBlocks)].first;
 
   for (; step < end; ++step) {
     hn::Vec<Int32s> halves[2][kFilterRows];
+    Prefetch(rows, offsets);
 #pragma GCC unroll 2
     for (auto& half : halves) {
       Windows<kSplit> windows(offsets, shuffle, pixel_stride);
@@ -84,49 +89,49 @@ void FilterPairs(const FilterPlan& plan, const RowFilter::Sources& sources,
         const auto low = hn::LoadU(d, weights);
         const auto high = kWide ? hn::LoadU(d, weights + 2 * kLanes) : low;
 #pragma GCC unroll 4
-        for (size_t r = 0; r < kFilterRows; ++r) {
-          sums[r].Add(hn::BitCast(d, windows.Taps(rows[r])), low, high);
+        for (int r = 0; r < kFilterRows; ++r) {
+          sums[r].Add(hn::BitCast(d, windows.Taps(rows.sources[r])), low, high);
         }
         windows.Advance(2);
         weights += (kWide ? 4 : 2) * kLanes;
       } while (--round > 0);
-      for (size_t r = 0; r < kFilterRows; ++r) half[r] = sums[r].ShiftedRight(shift);
-      offsets += kBlocks;
+      for (int r = 0; r < kFilterRows; ++r) half[r] = sums[r].ShiftedRight(shift);
+      if constexpr (!kSharesWindows) offsets += kBlocks;
       shuffle += kLanes;
     }
+    if constexpr (kSharesWindows) offsets += 2 * kBlocks;
 #pragma GCC unroll 4
-    for (size_t r = 0; r < kFilterRows; ++r) {
+    for (int r = 0; r < kFilterRows; ++r) {
       auto values = hn::ReorderDemote2To(d, halves[0][r], halves[1][r]);
       if constexpr (kKind != FilterKind::kOnePair) values = hn::Clamp(values, lowest, highest);
-      hn::StoreU(values, d, As<int16_t>(filtered[r] + step * kVectorBytes));
+      hn::StoreU(values, d, As<int16_t>(rows.filtered[r] + step * kVectorBytes));
     }
   }
 }
 
-inline void FilterFloats(const FilterPlan& plan, const RowFilter::Sources& sources,
-                         const RowFilter::Targets& filtered, int64_t step, int64_t end) {
+inline void FilterFloats(const FilterPlan& plan, FilterRows rows, int64_t step, int64_t end) {
   constexpr int64_t kLanes = kBlocks * kGroupSlots;
   const hn::ScalableTag<float> d;
-  const RowFilter::Sources rows = sources;
   const int64_t rounds = plan.rounds;
   const auto* weights = &plan.weights[plan.WeightsOf(step * 2 * kBlocks)].first;
 
   for (int64_t v = 2 * step; v < 2 * end; ++v) {
     Windows<false> windows(&plan.windows[v * kBlocks], &plan.shuffles[v * kLanes],
                            plan.pixel_stride);
+    if (v % 2 == 0) Prefetch(rows, &plan.windows[v * kBlocks]);
     hn::Vec<decltype(d)> sums[kFilterRows];
     for (auto& sum : sums) sum = hn::Zero(d);
     for (int64_t round = 0; round < rounds; ++round, weights += 2 * kLanes) {
       const auto weight = hn::BitCast(d, hn::LoadU(Int16s(), weights));
 #pragma GCC unroll 4
-      for (size_t r = 0; r < kFilterRows; ++r) {
-        const auto pixels = hn::ConvertTo(d, hn::BitCast(Int32s(), windows.Taps(rows[r])));
+      for (int r = 0; r < kFilterRows; ++r) {
+        const auto pixels = hn::ConvertTo(d, hn::BitCast(Int32s(), windows.Taps(rows.sources[r])));
         sums[r] = hn::Add(sums[r], hn::Mul(pixels, weight));  // OpenCV rounds twice.
       }
       windows.Advance(1);
     }
-    for (size_t r = 0; r < kFilterRows; ++r) {
-      hn::StoreU(sums[r], d, As<float>(filtered[r] + v * kVectorBytes));
+    for (int r = 0; r < kFilterRows; ++r) {
+      hn::StoreU(sums[r], d, As<float>(rows.filtered[r] + v * kVectorBytes));
     }
   }
 }
@@ -138,6 +143,7 @@ inline RowFilter::Loop FilterLoopFor(const FilterPlan& plan) {
     return plan.is_split ? FilterPairs<kWidePairs, true> : FilterPairs<kWidePairs, false>;
   }
   if (plan.is_split) return FilterPairs<kPairs, true>;
+  if (plan.shares_windows) return FilterPairs<kOnePair, false, true>;
   return plan.kind == kOnePair ? FilterPairs<kOnePair, false> : FilterPairs<kPairs, false>;
 }
 

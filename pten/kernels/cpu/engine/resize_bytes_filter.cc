@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstdlib>
+#include <utility>
 
 #include "pten/core/ceil_div.h"
 
@@ -15,22 +16,23 @@ namespace {
 
 using Kind = FilterPlan::Kind;
 
-// A shuffle's lane is four byte indices, of which these select zero.
-constexpr uint32_t kZeroBytes = 0x80808080;
-
 Kind KindOf(const funcs::ByteResize& resize, const ByteTapTable& table) {
   if (resize.arithmetic == funcs::ByteArithmetic::kOpenCVArea) return Kind::kFloats;
   if (table.has_wide_weights()) return Kind::kWidePairs;
   return table.taps() <= 2 && !table.has_negative_weights() ? Kind::kOnePair : Kind::kPairs;
 }
 
-// Visits the outputs of a strip with their pixel, counted from the strip's first, and their
-// channel.
+// The bytes from a first tap to the second, if they share a window.
+int64_t PartnerOf(const FilterPlan& plan) {
+  return plan.kind == Kind::kFloats || plan.is_split ? 0 : plan.pixel_stride;
+}
+
+// Visits the outputs of a strip, with their pixel in `table` and the offset of their first tap.
 template <class Visit>
-void ForEachOutput(const RowStrip& strip, const Visit& visit) {
+void ForEachOutput(const RowStrip& strip, const ByteTapTable& table, const Visit& visit) {
   const auto [channels, pixel_stride, channel_stride, begin, end] = strip;
   for (int64_t i = 0, pixel = 0, c = begin % channels; i < end - begin; ++i) {
-    visit(static_cast<size_t>(i), pixel, c * channel_stride);
+    visit(static_cast<size_t>(i), pixel, table[pixel].first * pixel_stride + c * channel_stride);
     if (++c == channels) c = 0, ++pixel;
   }
 }
@@ -40,7 +42,7 @@ void FilterGroup(const FilterPlan& plan, int64_t group, const std::byte* row, st
   const int64_t block = plan.BlockOf(group);
   const int64_t stride = plan.pixel_stride;
   for (int64_t lane = 0; lane < kGroupSlots; ++lane) {
-    const uint32_t index = plan.shuffles[block * kGroupSlots + lane] & 0xff;
+    const int64_t index = plan.shuffles[block * kGroupSlots + lane].first % kWindowBytes;
     int64_t at = plan.windows[block] + (plan.is_split ? index / 2 : index);
     const auto times_tap = [&](auto weight) {
       using Weight = decltype(weight);
@@ -80,69 +82,78 @@ RowFilter::RowFilter(const CPUContext& ctx, const funcs::ByteResize& resize, con
   plan_.rounds = CeilDiv(table.taps(), pairs ? 2 : 1);
   plan_.pixel_stride = strip.pixel_stride;
   plan_.is_split = pairs && std::abs(strip.pixel_stride) > kWindowBytes / 2;
-  Plan(ctx, table, strip, slot_multiple);
+  PlanWindows(ctx, table, strip, slot_multiple);
+  PlanLanes(ctx, table, strip);
   reach_ = ReachOf(0, plan_.steps);
   loop_ = PT_FOR_TARGET(ctx.simd_target(), FilterLoopFor)(plan_);
 }
 
-void RowFilter::Plan(const CPUContext& ctx, const ByteTapTable& table, const RowStrip& strip,
-                     int64_t slot_multiple) {
-  const bool pairs = plan_.kind != Kind::kFloats;
-  const bool is_split = plan_.is_split;
-  const int64_t stride = strip.pixel_stride;
-  // From a first tap to the second, if they share a window, and the room that leaves for first
-  // taps.
-  const int64_t partner = pairs && !is_split ? stride : 0;
-  const int64_t room = is_split ? kWindowBytes / 2 : kWindowBytes - std::abs(partner);
+// Gives each output a slot, and each group a window.
+void RowFilter::PlanWindows(const CPUContext& ctx, const ByteTapTable& table, const RowStrip& strip,
+                            int64_t slot_multiple) {
+  const int64_t partner = PartnerOf(plan_);
+  const int64_t room = plan_.is_split ? kWindowBytes / 2 : kWindowBytes - std::abs(partner);
 
-  // Each group takes outputs until it is full or the next does not fit.
+  // Each group takes outputs until it is full, or the first tap of the next has no room.
   output_slots_.resize(static_cast<size_t>(strip.end - strip.begin));
-  const Scratch<int64_t> lowest_of_group(ctx, strip.end - strip.begin);
+  const Scratch<Reach> first_taps(ctx, strip.end - strip.begin);
   int64_t slot = 0;
-  int64_t lowest = 0;
-  int64_t highest = 0;
-  ForEachOutput(strip, [&](size_t i, int64_t pixel, int64_t channel_offset) {
-    const int64_t offset = table[pixel].first * stride + channel_offset;
-    lowest = std::min(lowest, offset);
-    highest = std::max(highest, offset);
-    if (slot % kGroupSlots == 0 || highest - lowest >= room) {
+  Reach taps = {};
+  ForEachOutput(strip, table, [&](size_t i, int64_t /*pixel*/, int64_t offset) {
+    taps = taps.With({offset, offset + 1});
+    if ((slot & (kGroupSlots - 1)) == 0 || taps.size() > room) {
       slot = (slot + kGroupSlots - 1) & -kGroupSlots;
-      lowest = highest = offset;
+      taps = {offset, offset + 1};
     }
-    lowest_of_group[slot / kGroupSlots] = lowest;
+    first_taps[slot / kGroupSlots] = taps;
     output_slots_[i] = slot++;
   });
 
+  const int64_t last_group = (slot - 1) / kGroupSlots;
+  const auto with_twin = [&](int64_t group) {
+    return first_taps[group].With(first_taps[std::min(group ^ 1, last_group)]);
+  };
+  plan_.shares_windows = plan_.kind == Kind::kOnePair && !plan_.is_split;
+  for (int64_t group = 0; plan_.shares_windows && group <= last_group; group += 2) {
+    plan_.shares_windows = with_twin(group).size() <= room;
+  }
+
+  plan_.steps = CeilDiv(slot, slot_multiple) * slot_multiple / (2 * plan_.lanes());
+  plan_.windows = {ctx, slots() / kGroupSlots};
+  for (int64_t group = 0; group < slots() / kGroupSlots; ++group) {
+    const int64_t used = std::min(group, last_group);
+    taps = plan_.shares_windows ? with_twin(used) : first_taps[used];
+    plan_.windows[plan_.BlockOf(group)] = taps.begin + std::min<int64_t>(partner, 0);
+  }
+}
+
+// Gives each lane its shuffle and its weights. Those of an empty slot are zero.
+void RowFilter::PlanLanes(const CPUContext& ctx, const ByteTapTable& table, const RowStrip& strip) {
+  const bool pairs = plan_.kind != Kind::kFloats;
+  const int64_t partner = PartnerOf(plan_);
   const int64_t lanes = plan_.lanes();
   const int64_t rounds = plan_.rounds;
   const int64_t parts = plan_.parts();
-  plan_.steps = CeilDiv(slot, slot_multiple) * slot_multiple / (2 * lanes);
-  plan_.windows = {ctx, slots() / kGroupSlots};
   plan_.shuffles = {ctx, slots()};
   plan_.weights = {ctx, slots() * rounds * parts};
-  for (int64_t group = 0; group < slots() / kGroupSlots; ++group) {
-    plan_.windows[plan_.BlockOf(group)] =
-        lowest_of_group[std::min(group, (slot - 1) / kGroupSlots)] + std::min<int64_t>(partner, 0);
-  }
-  std::fill_n(plan_.shuffles.data(), slots(), kZeroBytes);
-  std::fill_n(plan_.weights.data(), slots() * rounds * parts, WeightPair{});
+  std::ranges::fill(plan_.shuffles, LaneShuffle{});
+  std::ranges::fill(plan_.weights, WeightPair{});
 
-  ForEachOutput(strip, [&](size_t i, int64_t pixel, int64_t channel_offset) {
+  ForEachOutput(strip, table, [&](size_t i, int64_t pixel, int64_t offset) {
     const int64_t block = plan_.BlockOf(output_slots_[i] / kGroupSlots);
     const int64_t lane = output_slots_[i] % kGroupSlots;
-    const int64_t index = table[pixel].first * stride + channel_offset - plan_.windows[block];
-    const auto first = static_cast<uint32_t>(is_split ? 2 * index : index);
-    const auto second = static_cast<uint32_t>(is_split ? 2 * index + 1 : index + partner);
-    plan_.shuffles[block * kGroupSlots + lane] =
-        pairs ? (kZeroBytes & 0xff00ff00) | first | second << 16 : (kZeroBytes & ~0xffU) | first;
+    const int64_t index = offset - plan_.windows[block];
+    LaneShuffle& shuffle = plan_.shuffles[block * kGroupSlots + lane];
+    shuffle.first = LaneShuffle::Selecting(plan_.is_split ? 2 * index : index);
+    if (pairs)
+      shuffle.second = LaneShuffle::Selecting(plan_.is_split ? 2 * index + 1 : index + partner);
 
     const float* from = table.weights(pixel);
     WeightPair* to = &plan_.weights[plan_.WeightsOf(block) + lane];
-    for (int64_t round = 0; round < rounds; ++round) {
-      for (int64_t part = 0; part < parts; ++part, to += lanes) {
-        *to = pairs ? WeightPair::Of(from + 2 * round, parts == 2, part)
-                    : std::bit_cast<WeightPair>(from[round]);
-      }
+    for (int64_t round = 0; round < rounds; ++round, to += parts * lanes) {
+      *to = pairs ? WeightPair::Of(from + 2 * round, parts == 2, 0)
+                  : std::bit_cast<WeightPair>(from[round]);
+      if (parts == 2) to[lanes] = WeightPair::Of(from + 2 * round, true, 1);
     }
   });
 }
@@ -157,24 +168,23 @@ RowFilter::Reach RowFilter::ReachOf(int64_t first_step, int64_t end_step) const 
           *highest + std::max<int64_t>(travel, 0) + kWindowBytes};
 }
 
-void RowFilter::operator()(const Sources& rows, std::span<const std::byte> readable,
-                           const Targets& filtered) const {
-  const auto [lowest_row, highest_row] = std::ranges::minmax(rows);
+void RowFilter::operator()(const FilterRows& rows, std::span<const std::byte> readable) const {
+  const auto [lowest_row, highest_row] = std::ranges::minmax(rows.sources);
   const Reach allowed = {readable.data() - lowest_row,
                          readable.data() + readable.size() - highest_row};
   const auto has_room = [&](Reach reach) {
     return loop_ != nullptr && reach.begin >= allowed.begin && reach.end <= allowed.end;
   };
-  if (has_room(reach_)) return loop_(plan_, rows, filtered, 0, plan_.steps);
+  if (has_room(reach_)) return loop_(plan_, rows, 0, plan_.steps);
 
   for (int64_t step = 0; step < plan_.steps; ++step) {
     if (has_room(ReachOf(step, step + 1))) {
-      loop_(plan_, rows, filtered, step, step + 1);
+      loop_(plan_, rows, step, step + 1);
       continue;
     }
-    for (size_t r = 0; r < kFilterRows; ++r) {
+    for (int r = 0; r < kFilterRows; ++r) {
       for (int64_t group = 0; group < 2 * plan_.blocks; ++group) {
-        FilterGroup(plan_, step * 2 * plan_.blocks + group, rows[r], filtered[r]);
+        FilterGroup(plan_, step * 2 * plan_.blocks + group, rows.sources[r], rows.filtered[r]);
       }
     }
   }

@@ -10,7 +10,7 @@
 // in the filtered rows, and are squeezed out after the blend.
 #pragma once
 
-#include <array>
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -23,7 +23,7 @@ namespace pten::cpu {
 
 inline constexpr int64_t kWindowBytes = 16;
 inline constexpr int64_t kGroupSlots = 4;
-inline constexpr size_t kFilterRows = 4;
+inline constexpr int kFilterRows = 4;
 
 // How a row lies in memory, and which of its outputs are wanted, counting pixel by pixel.
 struct RowStrip {
@@ -32,6 +32,14 @@ struct RowStrip {
   int64_t channel_stride = 0;
   int64_t begin = 0;
   int64_t end = 0;
+};
+
+// Which bytes of a window become the two int16 of a lane. A byte index of 0x80 selects zero.
+struct LaneShuffle {
+  uint16_t first = 0x8080;
+  uint16_t second = 0x8080;
+
+  static uint16_t Selecting(int64_t byte) { return static_cast<uint16_t>(0x8000 | byte); }
 };
 
 // A step is two vectors of sums, which make one vector of int16.
@@ -70,17 +78,24 @@ struct FilterPlan {
   // interleaved.
   bool is_split = false;
 
-  Scratch<int64_t> windows;    // For each block.
-  Scratch<uint32_t> shuffles;  // For each lane.
+  // Whether both vectors of every step have the same windows, as they do in an enlargement.
+  bool shares_windows = false;
+
+  Scratch<int64_t> windows;       // For each block.
+  Scratch<LaneShuffle> shuffles;  // For each lane.
   Scratch<WeightPair>
       weights;  // By vector, round, part and lane. For kFloats, the bits of a float.
 };
 
+struct FilterRows {
+  const std::byte* sources[kFilterRows];
+  const std::byte* upcoming[kFilterRows];  // To prefetch.
+  std::byte* filtered[kFilterRows];
+};
+
 class RowFilter {
  public:
-  using Sources = std::array<const std::byte*, kFilterRows>;
-  using Targets = std::array<std::byte*, kFilterRows>;
-  using Loop = void (*)(const FilterPlan&, const Sources&, const Targets&, int64_t, int64_t);
+  using Loop = void (*)(const FilterPlan&, FilterRows, int64_t first_step, int64_t end_step);
 
   // `slot_multiple` is a power of two, and at least a step.
   RowFilter(const CPUContext& ctx, const funcs::ByteResize& resize, const RowStrip& strip,
@@ -94,17 +109,22 @@ class RowFilter {
   const std::vector<int64_t>& output_slots() const { return output_slots_; }
 
   // Vector loads may pass the bytes that a row needs, but stay within `readable`.
-  void operator()(const Sources& rows, std::span<const std::byte> readable,
-                  const Targets& filtered) const;
+  void operator()(const FilterRows& rows, std::span<const std::byte> readable) const;
 
  private:
   struct Reach {
     int64_t begin;
     int64_t end;
+
+    int64_t size() const { return end - begin; }
+    Reach With(Reach other) const {
+      return {std::min(begin, other.begin), std::max(end, other.end)};
+    }
   };
 
-  void Plan(const CPUContext& ctx, const ByteTapTable& table, const RowStrip& strip,
-            int64_t slot_multiple);
+  void PlanLanes(const CPUContext& ctx, const ByteTapTable& table, const RowStrip& strip);
+  void PlanWindows(const CPUContext& ctx, const ByteTapTable& table, const RowStrip& strip,
+                   int64_t slot_multiple);
   Reach ReachOf(int64_t first_step, int64_t end_step) const;
 
   FilterPlan plan_;

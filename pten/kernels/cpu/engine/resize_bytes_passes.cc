@@ -4,7 +4,6 @@
 #include "pten/kernels/cpu/engine/resize_bytes_passes.h"
 
 #include <algorithm>
-#include <cstring>
 #include <optional>
 
 #include "pten/core/ceil_div.h"
@@ -69,7 +68,7 @@ class Block {
         blend_step_(RowBlend::StepOf(ctx.simd_target())),
         filter_(ctx, resize, {x.channels, x.pixel_stride, x.channel_stride, begin, end},
                 blend_step_),
-        ring_rows_(band.taps.taps() + int64_t{kFilterRows} - 1) {
+        ring_rows_(band.taps.taps() + kFilterRows - 1) {
     if (filter_.output_slots().back() >= size_ || size_ < blend_step_) {
       squeeze_.emplace(ctx.simd_target(), filter_.output_slots(), 1, /*may_stream=*/false);
     }
@@ -103,8 +102,8 @@ class Block {
       for (int64_t next = origin; y < end_y; ++y) {
         const int64_t first = band_.first_source[y];
         const int64_t count = band_.taps[y].count;
-        for (; next < first + count; next += int64_t{kFilterRows}) {
-          FilterRows(image, next, &ring[(next - origin) % ring_rows_]);
+        for (; next < first + count; next += kFilterRows) {
+          filter_(RowsFrom(image, next, &ring[(next - origin) % ring_rows_]), readable_);
         }
         const BlendTaps taps = {&ring[(first - origin) % ring_rows_], band_.taps.weights(y), count};
         std::byte* out = target + y * out_.row_stride;
@@ -119,14 +118,18 @@ class Block {
     }
   }
 
-  void FilterRows(const std::byte* image, int64_t source, std::byte* const* ring) const {
-    RowFilter::Sources rows;
-    RowFilter::Targets filtered;
-    for (size_t r = 0; r < kFilterRows; ++r, ++source) {
-      rows[r] = image + band_.sources[std::min(source, band_.source_count - 1)] * x_.row_stride;
-      filtered[r] = ring[r];
+  FilterRows RowsFrom(const std::byte* image, int64_t first_source, std::byte* const* ring) const {
+    const auto source = [&](int64_t i) {
+      return image +
+             band_.sources[std::min(first_source + i, band_.source_count - 1)] * x_.row_stride;
+    };
+    FilterRows rows;
+    for (int r = 0; r < kFilterRows; ++r) {
+      rows.sources[r] = source(r);
+      rows.upcoming[r] = source(kFilterRows + r);
+      rows.filtered[r] = ring[r];
     }
-    filter_(rows, readable_, filtered);
+    return rows;
   }
 
   const CPUContext& ctx_;
