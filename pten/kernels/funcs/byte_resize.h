@@ -56,6 +56,7 @@ struct ByteResize {
 
   PT_HOST_DEVICE Descale filter_descale() const {
     if (arithmetic == ByteArithmetic::kBytePasses) return Descale::ToByte(width.precision);
+    if (arithmetic == ByteArithmetic::kOpenCVArea) return {};
     const bool is_linear = arithmetic == ByteArithmetic::kOpenCVLinear;
     const int shift = width.precision - (is_linear ? 7 : 6);
     return {is_linear ? 0 : 1 << (shift - 1), shift, INT16_MIN, INT16_MAX};

@@ -1,6 +1,7 @@
 // Every tensor here is viewed as [N, H, W, C], whatever order its memory has.
 #include "pten/kernels/cpu/engine/resize_bytes.h"
 
+#include <algorithm>
 #include <cmath>
 #include <cstdlib>
 
@@ -86,18 +87,20 @@ void ResizeUntabled(const CPUContext& ctx, const ByteResize& resize, const Dense
   });
 }
 
-bool SuitsTables(const CPUContext& ctx, const ByteResize& resize, const DenseTensor& x) {
+bool SuitsTables(const CPUContext& ctx, const ByteResize& resize, const DenseTensor& x,
+                 int64_t outputs) {
   // The passes sum an area in float32, which is exact up to 2^24.
   if (resize.has_whole_areas() && resize.height.ratio * resize.width.ratio > 1 << 16) return false;
-  // The narrowest strip takes this much for each tap, and each thread may have one.
-  constexpr int64_t kTapBytes = 256;
-  const int64_t budget = ((int64_t{8} << 20) + x.numel()) / ctx.num_threads();
-  return resize.height.most_taps() + resize.width.most_taps() <= budget / kTapBytes;
+  // The narrowest strip takes at most this for each tap. Each thread that has work may hold one.
+  constexpr int64_t kTapBytes = 512;
+  const int64_t threads = std::min<int64_t>(ctx.num_threads(), CeilDiv(outputs, 128));
+  const int64_t budget = (int64_t{8} << 20) + std::min(x.numel(), std::ssize(BytesOf(x)));
+  return resize.height.most_taps() + resize.width.most_taps() <= budget / threads / kTapBytes;
 }
 
 void ResizeAsItLies(const CPUContext& ctx, const ByteResize& resize, const DenseTensor& x,
                     const DenseTensor& out) {
-  if (!SuitsTables(ctx, resize, x)) return ResizeUntabled(ctx, resize, x, out);
+  if (!SuitsTables(ctx, resize, x, out.numel())) return ResizeUntabled(ctx, resize, x, out);
   FilterAndBlend(ctx, resize, RowsOf(x, OrderOf(out)), BytesOf(x), RowsOf(out, OrderOf(out)));
 
   // A size that was rounded up leaves the last areas short of pixels.

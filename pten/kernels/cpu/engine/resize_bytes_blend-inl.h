@@ -19,7 +19,7 @@ HWY_INLINE void ForEachStep(int64_t size, const Step& step) {
   step(size - kBlendStep);
 }
 
-#if PT_HAS_VECTORS
+#if HWY_TARGET != HWY_SCALAR
 
 inline constexpr int64_t kInt16Lanes = kVectorBytes / 2;
 
@@ -47,7 +47,7 @@ HWY_INLINE void BlendTwoRows(const BlendTaps& taps, int64_t size, std::byte* out
 inline void BlendOpenCVLinear(const BlendTaps& taps, int64_t size, std::byte* out) {
   const auto a_weight = hn::Set(Int16s(), static_cast<int16_t>(taps.weights[0]));
   const auto b_weight = hn::Set(Int16s(), static_cast<int16_t>(taps.weights[1]));
-  const auto quarter = hn::Set(Int16s(), 1 << 13);
+  const auto quarter = hn::Set(Int16s(), 1 << 13);  // The product is rounded half up.
   BlendTwoRows(taps, size, out, [&](auto a, auto b) HWY_ATTR {
     return hn::MulFixedPoint15(hn::Add(hn::MulHigh(a, a_weight), hn::MulHigh(b, b_weight)),
                                quarter);
@@ -63,14 +63,14 @@ inline void Lerp(const BlendTaps& taps, int16_t t, int64_t size, std::byte* out)
 }
 
 template <bool kWide>
-void BlendPairs(const RowBlend& blend, const BlendTaps& taps, int64_t size, std::byte* out) {
+void BlendPairs(const BlendPlan& plan, const BlendTaps& taps, int64_t size, std::byte* out) {
   constexpr int64_t kParts = kWide ? 2 : 1;
   const Int16s d;
   const std::byte* const* rows = taps.rows;
   const int64_t rounds = CeilDiv(taps.count, 2);
-  const int shift = blend.descale.shift;
-  const auto bias = hn::Set(Int32s(), blend.descale.bias);
-  WeightPair* pairs = blend.pairs.data();
+  const int shift = plan.descale.shift;
+  const auto bias = hn::Set(Int32s(), plan.descale.bias);
+  WeightPair* pairs = plan.pairs.data();
   for (int64_t k = 0; k < rounds * kParts; ++k) {
     pairs[k] = WeightPair::Of(taps.weights + k / kParts * 2, kWide, k % kParts);
   }
@@ -101,23 +101,23 @@ void BlendPairs(const RowBlend& blend, const BlendTaps& taps, int64_t size, std:
   });
 }
 
-inline void BlendIntegers(const RowBlend& blend, const BlendTaps& taps, int64_t size,
+inline void BlendIntegers(const BlendPlan& plan, const BlendTaps& taps, int64_t size,
                           std::byte* out) {
-  const int bits = blend.descale.shift;
+  const int bits = plan.descale.shift;
   const float a = taps.weights[0];
   const float b = taps.weights[1];
-  if (blend.arithmetic == funcs::ByteArithmetic::kBytePasses && taps.count <= 2 && bits <= 15 &&
+  if (plan.arithmetic == funcs::ByteArithmetic::kBytePasses && taps.count <= 2 && bits <= 15 &&
       a > 0 && b >= 0 && a + b == static_cast<float>(1 << bits)) {
     return Lerp(taps, static_cast<int16_t>(static_cast<int>(b) << (15 - bits)), size, out);
   }
-  (blend.is_wide ? BlendPairs<true> : BlendPairs<false>)(blend, taps, size, out);
+  (plan.is_wide ? BlendPairs<true> : BlendPairs<false>)(plan, taps, size, out);
 }
 
-inline void BlendFloats(const RowBlend& blend, const BlendTaps& taps, int64_t size,
+inline void BlendFloats(const BlendPlan& plan, const BlendTaps& taps, int64_t size,
                         std::byte* out) {
   constexpr int64_t kLanes = kBlendStep / 4;
   const hn::ScalableTag<float> d;
-  const auto scale = hn::Set(d, blend.area_scale);
+  const auto scale = hn::Set(d, plan.area_scale);
   ForEachStep(size, [&](int64_t i) HWY_ATTR {
     hn::Vec<decltype(d)> sums[4] = {hn::Zero(d), hn::Zero(d), hn::Zero(d), hn::Zero(d)};
     for (int64_t k = 0; k < taps.count; ++k) {
@@ -158,23 +158,23 @@ void BlendPlainly(const BlendTaps& taps, int64_t size, std::byte* out, const Fin
   });
 }
 
-inline void BlendIntegers(const RowBlend& blend, const BlendTaps& taps, int64_t size,
+inline void BlendIntegers(const BlendPlan& plan, const BlendTaps& taps, int64_t size,
                           std::byte* out) {
-  BlendPlainly<int16_t, int64_t>(taps, size, out, blend.descale);
+  BlendPlainly<int16_t, int64_t>(taps, size, out, plan.descale);
 }
 
-inline void BlendFloats(const RowBlend& blend, const BlendTaps& taps, int64_t size,
+inline void BlendFloats(const BlendPlan& plan, const BlendTaps& taps, int64_t size,
                         std::byte* out) {
   BlendPlainly<float, float>(taps, size, out,
-                             [&](float sum) { return funcs::RoundToByte(sum * blend.area_scale); });
+                             [&](float sum) { return funcs::RoundToByte(sum * plan.area_scale); });
 }
 
 #endif
 
-inline void Blend(const RowBlend& blend, const BlendTaps& taps, int64_t size, std::byte* out) {
+inline void Blend(const BlendPlan& plan, const BlendTaps& taps, int64_t size, std::byte* out) {
   using enum funcs::ByteArithmetic;
-  if (blend.arithmetic == kOpenCVLinear) return BlendOpenCVLinear(taps, size, out);
-  (blend.arithmetic == kOpenCVArea ? BlendFloats : BlendIntegers)(blend, taps, size, out);
+  if (plan.arithmetic == kOpenCVLinear) return BlendOpenCVLinear(taps, size, out);
+  (plan.arithmetic == kOpenCVArea ? BlendFloats : BlendIntegers)(plan, taps, size, out);
 }
 
 }  // namespace pten::cpu::HWY_NAMESPACE

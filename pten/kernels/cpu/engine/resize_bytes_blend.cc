@@ -10,12 +10,11 @@ int64_t RowBlend::StepOf(SimdTarget target) { return PT_FOR_TARGET(target, Blend
 
 RowBlend::RowBlend(const CPUContext& ctx, const funcs::ByteResize& resize,
                    const ByteTapTable& table)
-    : arithmetic(resize.arithmetic),
-      descale(arithmetic != funcs::ByteArithmetic::kOpenCVArea ? resize.blend_descale()
-                                                               : funcs::Descale()),
-      area_scale(resize.area_scale()),
-      is_wide(table.has_wide_weights()),
-      pairs(ctx, table.taps() + 1),
+    : plan_{.arithmetic = resize.arithmetic,
+            .descale = resize.blend_descale(),
+            .area_scale = resize.area_scale(),
+            .is_wide = table.has_wide_weights(),
+            .pairs = {ctx, table.taps() + 1}},
       loop_(PT_FOR_TARGET(ctx.simd_target(), Blend)) {}
 
 }  // namespace pten::cpu

@@ -16,6 +16,14 @@ struct BlendTaps {
   int64_t count;
 };
 
+struct BlendPlan {
+  funcs::ByteArithmetic arithmetic;
+  funcs::Descale descale;
+  float area_scale;
+  bool is_wide;
+  Scratch<WeightPair> pairs;  // Room for the weights of one output row.
+};
+
 // One thread's blender, for output rows whose taps are in `table`.
 class RowBlend {
  public:
@@ -26,18 +34,12 @@ class RowBlend {
 
   // Writes exactly `size` bytes, which is at least a step.
   void operator()(const BlendTaps& taps, int64_t size, std::byte* out) const {
-    loop_(*this, taps, size, out);
+    loop_(plan_, taps, size, out);
   }
 
-  // For the loops.
-  funcs::ByteArithmetic arithmetic;
-  funcs::Descale descale;
-  float area_scale;
-  bool is_wide;
-  Scratch<WeightPair> pairs;
-
  private:
-  void (*loop_)(const RowBlend&, const BlendTaps&, int64_t, std::byte*);
+  BlendPlan plan_;
+  void (*loop_)(const BlendPlan&, const BlendTaps&, int64_t, std::byte*);
 };
 
 }  // namespace pten::cpu

@@ -9,7 +9,7 @@ inline constexpr int64_t kBlocks = kVectorBytes / kWindowBytes;
 
 inline int64_t BlocksInVector() { return kBlocks; }
 
-#if PT_HAS_VECTORS
+#if HWY_TARGET != HWY_SCALAR
 
 using FilterKind = FilterPlan::Kind;
 using Bytes = hn::ScalableTag<uint8_t>;

@@ -77,7 +77,7 @@ RowFilter::RowFilter(const CPUContext& ctx, const funcs::ByteResize& resize, con
                            CeilDiv(strip.end, strip.channels));
   plan_.kind = KindOf(resize, table);
   const bool pairs = plan_.kind != Kind::kFloats;
-  if (pairs) plan_.descale = resize.filter_descale();
+  plan_.descale = resize.filter_descale();
   plan_.blocks = PT_FOR_TARGET(ctx.simd_target(), BlocksInVector)();
   plan_.rounds = CeilDiv(table.taps(), pairs ? 2 : 1);
   plan_.pixel_stride = strip.pixel_stride;

@@ -9,11 +9,7 @@
 #include "pten/kernels/cpu/engine/bytes-inl.h"
 #include "pten/kernels/cpu/engine/resize_bytes_taps.h"
 
-// Emulated vectors may have a single lane, so for those targets this code must not even be parsed.
-#undef PT_HAS_VECTORS
-#define PT_HAS_VECTORS (HWY_TARGET != HWY_SCALAR && HWY_TARGET != HWY_EMU128)
-
-#if PT_HAS_VECTORS
+#if HWY_TARGET != HWY_SCALAR
 HWY_BEFORE_NAMESPACE();
 namespace pten::cpu::HWY_NAMESPACE {
 
