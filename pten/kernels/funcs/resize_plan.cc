@@ -1,6 +1,7 @@
 #include "pten/kernels/funcs/resize_plan.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 namespace pten::funcs {
@@ -13,6 +14,16 @@ using Mode = InterpolateMode;
 
 // Float32 cannot name each index of a longer axis, and would repeat some and skip others.
 constexpr int64_t kLongestInFloat32 = 1 << 24;
+
+// OpenCV's INTER_NEAREST_EXACT: half-pixel coordinates with 16 bits after the point.
+Coordinates InFixedPoint(const ResizedAxis& axis) {
+  constexpr double kOne = 1 << 16;
+  const auto step = static_cast<double>(((__int128_t{axis.in} << 16) + axis.out / 2) / axis.out);
+  return {.arithmetic = Arithmetic::kFloat64,
+          .numerator = step,
+          .denominator = kOne,
+          .offset = (std::floor(step / 2) - static_cast<double>(axis.in % 2)) / kOne - 0.5};
+}
 
 class Planner {
  public:
@@ -51,7 +62,7 @@ class Planner {
       ratio.numerator = 1;
       ratio.denominator = axis.scale > 0 ? axis.scale : out / in;
     }
-    if (convention_ != kOnnx && convention_ != kExact) {
+    if (convention_ != kOnnx && convention_ != kExact && filter_ != Filter::kOverlapOfTwo) {
       ratio.numerator /= std::exchange(ratio.denominator, 1);
     }
     return ratio;
@@ -101,8 +112,9 @@ class Planner {
     if (convention_ != kPaddle && convention_ != kTorch) return Arithmetic::kFloat64;
     if (is_nearest_) return Arithmetic::kFloat32;
     if (dtype_ == DataType::FLOAT64) return Arithmetic::kFloat64;
-    const bool fused = !antialias_ && (convention_ == kTorch || filter_ == Filter::kCubic);
-    return fused ? Arithmetic::kFloat32Fused : Arithmetic::kFloat32;
+    const bool is_paddles_unfused =
+        convention_ == kPaddle && filter_ == Filter::kLinear && axes_.size() > 1;
+    return antialias_ || is_paddles_unfused ? Arithmetic::kFloat32 : Arithmetic::kFloat32Fused;
   }
 
   // A scale of 1.1 may leave a size as it is. The libraries disagree on whether to sample then.
@@ -157,6 +169,10 @@ class Planner {
 
   Coordinates CoordinatesOf(size_t i) const {
     const ResizedAxis& axis = axes_[i];
+    const bool is_fixed_point = convention_ == kOpenCV && options_.mode == Mode::kNearestExact &&
+                                !options_.align_corners && !UsesLowLevelOptions(options_);
+    if (is_fixed_point) return InFixedPoint(axis);
+
     Coordinates c = Transform(i);
     c.arithmetic = options_.coordinate_arithmetic.value_or(ChooseArithmetic());
     if (c.arithmetic <= Arithmetic::kFloat32Fused &&

@@ -42,15 +42,15 @@ struct TapAxis {
     return static_cast<int64_t>(whole) + (IsCell() && whole != width ? 1 : 0);
   }
 
-  // It holds at least one pixel.
-  PT_HOST_DEVICE Window WindowOf(int64_t j) const {
+  // It holds from one pixel to `most`, which is max_taps().
+  PT_HOST_DEVICE Window WindowOf(int64_t j, int64_t most) const {
     Window window = IsCell() ? CellOf(j) : AroundCoordinate(j);
     int64_t end = window.first + window.count;
     if (border != Border::kRepeat) {
       window.first = SourceOf(window.first);
       end = end < in ? end : in;
     }
-    window.count = ClampIndex(end - window.first, 1, max_taps());
+    window.count = ClampIndex(end - window.first, 1, most);
     return window;
   }
 
@@ -109,7 +109,8 @@ struct TapAxis {
     const double start = static_cast<double>(j) * ratio;
     if (filter == Filter::kOverlapOfTwo) {
       const int64_t first = FloorIndex(start);
-      const double share = double(j + 1) - double(first + 1) * (1 / ratio);
+      const double scale = coordinates.denominator / coordinates.numerator;
+      const double share = double(j + 1) - double(first + 1) * scale;
       return {first, 2, share > 0 ? share - double(FloorIndex(share)) : 0};
     }
     // OpenCV leaves out a pixel of which the cell covers no more than this.

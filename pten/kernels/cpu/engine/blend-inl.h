@@ -1,18 +1,17 @@
 // Every loop adds its taps in the same order, so a result does not depend on which one computed it.
-#include <hwy/highway.h>
+#include <algorithm>
 
 #include "pten/kernels/cpu/engine/blend.h"
+#include "pten/kernels/cpu/engine/float_lanes-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace pten::cpu::HWY_NAMESPACE {
-
-namespace hn = hwy::HWY_NAMESPACE;
 
 inline int64_t FloatLanes() { return static_cast<int64_t>(hn::Lanes(hn::ScalableTag<float>())); }
 inline int64_t DoubleLanes() { return static_cast<int64_t>(hn::Lanes(hn::ScalableTag<double>())); }
 
 // For linear and cubic filters, whose addresses and weights stay in registers.
-template <int kTaps, class D, class T = hn::TFromD<D>>
+template <int kTaps, class Out, class D, class T = hn::TFromD<D>>
 void BlendFewTaps(const BlendTable& table, Patch from, Patch to, int64_t rows, int64_t run) {
   const D d;
   const auto lanes = static_cast<int64_t>(hn::Lanes(d));
@@ -28,12 +27,12 @@ void BlendFewTaps(const BlendTable& table, Patch from, Patch to, int64_t rows, i
         in[k] = reinterpret_cast<const T*>(from.at(row, *sources++));
         weight[k] = hn::Set(d, *weights++);
       }
-      auto* out = reinterpret_cast<T*>(to.at(row, j));
+      auto* out = reinterpret_cast<Out*>(to.at(row, j));
       const auto blend_at = [&](int64_t i) HWY_ATTR {
         auto sum = hn::Mul(weight[0], hn::LoadU(d, in[0] + i));
 #pragma GCC unroll 4
         for (int k = 1; k < kTaps; ++k) sum = hn::MulAdd(weight[k], hn::LoadU(d, in[k] + i), sum);
-        hn::StoreU(sum, d, out + i);
+        StoreNarrowed(sum, d, out + i);
       };
       int64_t i = 0;
       for (; i + 2 * lanes <= run; i += 2 * lanes) blend_at(i), blend_at(i + lanes);
@@ -44,9 +43,9 @@ void BlendFewTaps(const BlendTable& table, Patch from, Patch to, int64_t rows, i
 }
 
 // `kCount` adjacent vectors of one output, whose sums hide each other's latency.
-template <int kCount, class D, class T = hn::TFromD<D>>
+template <int kCount, class D, class T, class Out>
 HWY_INLINE void BlendVectors(D d, Patch from, const int64_t* sources, const T* weights,
-                             int64_t taps, int64_t first, T* out) {
+                             int64_t taps, int64_t first, Out* out) {
   const auto load = [&](int64_t k, size_t i) HWY_ATTR {
     return hn::LoadU(d, reinterpret_cast<const T*>(from.at(0, sources[k])) + first + i * Lanes(d));
   };
@@ -59,16 +58,16 @@ HWY_INLINE void BlendVectors(D d, Patch from, const int64_t* sources, const T* w
     for (size_t i = 0; i < kCount; ++i) sums[i] = hn::MulAdd(weight, load(k, i), sums[i]);
   }
 #pragma GCC unroll 4
-  for (size_t i = 0; i < kCount; ++i) hn::StoreU(sums[i], d, out + first + i * hn::Lanes(d));
+  for (size_t i = 0; i < kCount; ++i) StoreNarrowed(sums[i], d, out + first + i * hn::Lanes(d));
 }
 
 // A run ends with a vector that overlaps the one before. A shorter run takes narrower vectors.
-template <class D, class T = hn::TFromD<D>>
+template <class Out, class D, class T = hn::TFromD<D>>
 void BlendAnyTaps(const BlendTable& table, Patch from, Patch to, int64_t rows, int64_t run) {
   const D d;
   const auto lanes = static_cast<int64_t>(hn::Lanes(d));
   if constexpr (hn::MaxLanes(D()) > 1) {
-    if (run < lanes) return BlendAnyTaps<hn::Half<D>>(table, from, to, rows, run);
+    if (run < lanes) return BlendAnyTaps<Out, hn::Half<D>>(table, from, to, rows, run);
   }
   const int64_t taps = table.taps;
   const int64_t steps = table.steps;
@@ -77,7 +76,7 @@ void BlendAnyTaps(const BlendTable& table, Patch from, Patch to, int64_t rows, i
     const int64_t* sources = table.sources.data();
     const auto* weights = reinterpret_cast<const T*>(table.operands.data());
     for (int64_t j = 0; j < steps; ++j, sources += taps, weights += taps) {
-      auto* out = reinterpret_cast<T*>(to.at(row, j));
+      auto* out = reinterpret_cast<Out*>(to.at(row, j));
       int64_t i = 0;
       if constexpr (std::is_same_v<D, hn::ScalableTag<T>>) {
         for (; i + 4 * lanes <= run; i += 4 * lanes) {
@@ -91,23 +90,24 @@ void BlendAnyTaps(const BlendTable& table, Patch from, Patch to, int64_t rows, i
   }
 }
 
-template <class T, class D = hn::ScalableTag<T>>
+template <class Out, class D = hn::ScalableTag<ComputeType<Out>>>
 void BlendRuns(const BlendTable& table, Patch from, Patch to, int64_t rows, int64_t run) {
   const bool fills_a_vector = run >= static_cast<int64_t>(hn::Lanes(D()));
-  if (fills_a_vector && table.taps == 2) return BlendFewTaps<2, D>(table, from, to, rows, run);
-  if (fills_a_vector && table.taps == 4) return BlendFewTaps<4, D>(table, from, to, rows, run);
-  BlendAnyTaps<D>(table, from, to, rows, run);
+  if (fills_a_vector && table.taps == 2) return BlendFewTaps<2, Out, D>(table, from, to, rows, run);
+  if (fills_a_vector && table.taps == 4) return BlendFewTaps<4, Out, D>(table, from, to, rows, run);
+  BlendAnyTaps<Out, D>(table, from, to, rows, run);
 }
 
 // The rows share the loads from the table. `kTaps` is 0 for any number.
 template <class T, int kTaps, int kRows>
-HWY_INLINE void BlendLanesOfRows(const BlendTable& table, Patch from, Patch to) {
+void RunSteps(const BlendTable& table, int64_t first, int64_t end, Patch from, Patch to) {
   const hn::ScalableTag<T> d;
   const size_t lanes = hn::Lanes(d);
   const int64_t taps = kTaps > 0 ? kTaps : table.taps;
-  const int64_t* sources = table.sources.data();
-  const auto* operands = reinterpret_cast<const T*>(table.operands.data());
-  for (const int64_t target : table.targets) {
+  const int64_t* sources = table.sources.data() + first * taps;
+  const auto* operands =
+      reinterpret_cast<const T*>(table.operands.data()) + first * taps * 2 * lanes;
+  for (const int64_t target : std::span(table.targets.data() + first, table.targets.data() + end)) {
     hn::Vec<decltype(d)> sums[kRows];
     const auto add_tap = [&](bool is_first) HWY_ATTR {
       const hn::RebindToSigned<decltype(d)> integers;
@@ -128,6 +128,18 @@ HWY_INLINE void BlendLanesOfRows(const BlendTable& table, Patch from, Patch to) 
     for (int row = 0; row < kRows; ++row) {
       hn::StoreU(sums[row], d, reinterpret_cast<T*>(to.at(row)) + target);
     }
+  }
+}
+
+template <class T, int kTaps, int kRows>
+HWY_INLINE void BlendLanesOfRows(const BlendTable& table, Patch from, Patch to) {
+  RunSteps<T, kTaps, kRows>(table, 0, table.tail_step, from, to);
+  if (table.tail_length == 0) return;
+  T tails[kRows][2 * hn::MaxLanes(hn::ScalableTag<T>())];
+  const Patch buffer = {reinterpret_cast<std::byte*>(tails), sizeof(tails[0])};
+  RunSteps<T, kTaps, kRows>(table, table.tail_step, table.steps, from, buffer);
+  for (int row = 0; row < kRows; ++row) {
+    std::copy_n(tails[row], table.tail_length, reinterpret_cast<T*>(to.at(row)) + table.tail_begin);
   }
 }
 

@@ -81,6 +81,15 @@ void ListLanes(std::span<const Tap> taps, int64_t channels, int64_t lanes, int64
   }
 }
 
+void SplitOffTail(int64_t row_length, int64_t lanes, BlendTable* table) {
+  const auto tail = std::ranges::upper_bound(table->targets, row_length - lanes);
+  if (tail == table->targets.end()) return;
+  table->tail_step = tail - table->targets.begin();
+  table->tail_begin = *tail;
+  table->tail_length = row_length - *tail;
+  for (int64_t& target : std::span(tail, table->targets.end())) target -= table->tail_begin;
+}
+
 }  // namespace
 
 int64_t Blend::LanesOf(SimdTarget target, DataType dtype) {
@@ -92,29 +101,30 @@ Blend Blend::OfRuns(SimdTarget target, DataType dtype, std::span<const Tap> taps
                     int64_t taps_each) {
   Blend blend;
   blend.table_.taps = taps_each;
-  if (dtype == DataType::FLOAT32) {
-    ListRuns<float>(taps, &blend.table_);
-    blend.loop_ = PT_FOR_TARGET(target, BlendRuns<float>);
-  } else {
-    ListRuns<double>(taps, &blend.table_);
-    blend.loop_ = PT_FOR_TARGET(target, BlendRuns<double>);
-  }
+  VisitDataType(dtype, [&]<class Out>(TypeTag<Out>) {
+    if constexpr (IsFloating(DataTypeOf<Out>())) {
+      ListRuns<ComputeType<Out>>(taps, &blend.table_);
+      blend.loop_ = PT_FOR_TARGET(target, BlendRuns<Out>);
+    }
+  });
   return blend;
 }
 
 Blend Blend::OfLanes(SimdTarget target, DataType dtype, std::span<const Tap> taps,
-                     int64_t taps_each, int64_t channels, int64_t readable) {
+                     int64_t taps_each, int64_t channels, Room room) {
   const int64_t lanes = LanesOf(target, dtype);
   Blend blend;
   blend.table_.taps = taps_each;
   if (dtype == DataType::FLOAT32) {
-    ListLanes<float>(taps, channels, lanes, readable, &blend.table_);
+    ListLanes<float>(taps, channels, lanes, room.readable, &blend.table_);
     blend.loop_ = PT_FOR_TARGET(target, LaneLoopFor<float>)(taps_each);
   } else {
-    ListLanes<double>(taps, channels, lanes, readable, &blend.table_);
+    ListLanes<double>(taps, channels, lanes, room.readable, &blend.table_);
     blend.loop_ = PT_FOR_TARGET(target, LaneLoopFor<double>)(taps_each);
   }
   blend.written_ = blend.table_.targets.back() + lanes;
+  blend.table_.tail_step = blend.table_.steps;
+  if (!room.is_padded) SplitOffTail(std::ssize(taps) / taps_each * channels, lanes, &blend.table_);
   return blend;
 }
 

@@ -33,25 +33,37 @@ struct BlendTable {
 
   // Where each vector is stored. What it holds past its share is overwritten by the next.
   std::vector<int64_t> targets;
+
+  // The steps from `tail_step` on would pass the end of the row. Their targets count from element
+  // `tail_begin`, and they reach it through a buffer.
+  int64_t tail_step = 0;
+  int64_t tail_begin = 0;
+  int64_t tail_length = 0;
 };
 
 class Blend {
  public:
   using Loop = void (*)(const BlendTable&, Patch from, Patch to, int64_t rows, int64_t run);
 
-  // `dtype` is float32 or float64, here and below.
+  // What a blend of lanes may touch beyond the pixels of a row.
+  struct Room {
+    int64_t readable = INT64_MAX;  // No load passes this element, so one may begin before the row.
+    bool is_padded = true;         // Whether a vector may be stored past the row's end.
+  };
+
+  // `dtype` is float32 or float64.
   static int64_t LanesOf(SimdTarget target, DataType dtype);
 
-  // `taps` lists `taps_each` for each output in turn.
+  // `taps` lists `taps_each` for each output in turn. `dtype` is that of the result. If it is a
+  // 16-bit float, the input is float32.
   static Blend OfRuns(SimdTarget target, DataType dtype, std::span<const Tap> taps,
                       int64_t taps_each);
 
-  // For dense rows of pixels with `channels` elements each. No load passes element `readable` of a
-  // row, so one may begin as early as a vector before that.
+  // For dense rows of float32 or float64 pixels, with `channels` elements each.
   static Blend OfLanes(SimdTarget target, DataType dtype, std::span<const Tap> taps,
-                       int64_t taps_each, int64_t channels, int64_t readable);
+                       int64_t taps_each, int64_t channels, Room room);
 
-  // A blend of lanes writes this many elements of each row, which may be more than it has.
+  // How many elements of a padded row a blend of lanes writes.
   int64_t written() const { return written_; }
 
   // The columns of the patches are the indices of the axis, and each holds `run` elements.

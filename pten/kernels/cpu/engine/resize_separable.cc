@@ -13,6 +13,7 @@
 
 #include "pten/core/ceil_div.h"
 #include "pten/kernels/cpu/engine/copy.h"
+#include "pten/kernels/cpu/engine/scratch.h"
 #include "pten/kernels/cpu/engine/separable_passes.h"
 #include "pten/kernels/cpu/engine/views.h"
 
@@ -30,7 +31,8 @@ constexpr int64_t kMaxTapsOfAnAxis = 128;
 constexpr double kMaxTapsInAll = 1 << 14;
 
 // Writes the taps for the pixels [begin, end) of `window`, and returns the sum of their weights.
-double ListTaps(const TapAxis& axis, const Window& window, int64_t begin, int64_t end, Tap* taps) {
+inline double ListTaps(const TapAxis& axis, const Window& window, int64_t begin, int64_t end,
+                       Tap* taps) {
   double total = 0;
   for (int64_t pixel = window.first + begin; pixel < window.first + end; ++pixel) {
     const double weight = axis.Weight(window, pixel);
@@ -46,8 +48,8 @@ void Scale(Tap* taps, int64_t count, double factor) {
 
 Pass PassFor(const AxisPlan& plan) {
   const TapAxis& axis = plan.taps;
-  const auto list = [&axis](int64_t j, Tap* taps) {
-    const Window window = axis.WindowOf(j);
+  const auto list = [&axis, most = axis.max_taps()](int64_t j, Tap* taps) {
+    const Window window = axis.WindowOf(j, most);
     Scale(taps, window.count, axis.Normalizer(ListTaps(axis, window, 0, window.count, taps)));
     return window.count;
   };
@@ -119,10 +121,11 @@ DenseTensor SumPieces(const CPUContext& ctx, const DenseTensor& x, const AxisPla
   dims[plan.axis] = product({axis.out, pieces});
   const DenseTensor sums(ctx.allocator(), {funcs::BlendTypeOf(x.dtype()), dims});
 
-  const DenseTensor normalizers(ctx.allocator(), {DataType::FLOAT64, {axis.out}});
-  auto* factors = normalizers.data<double>();
+  const int64_t most = axis.max_taps();
+  const Scratch<double> normalizers(ctx, axis.out);
+  double* factors = normalizers.data();
   for (int64_t j = 0; j < axis.out; ++j) {
-    const Window window = axis.WindowOf(j);
+    const Window window = axis.WindowOf(j, most);
     factors[j] = axis.Normalizer(ListTaps(axis, window, 0, window.count, nullptr));
   }
 
@@ -130,7 +133,7 @@ DenseTensor SumPieces(const CPUContext& ctx, const DenseTensor& x, const AxisPla
   pass.taps = CeilDiv(pass.taps, pieces);
   pass.step /= static_cast<double>(pieces);
   pass.list = [&, length = pass.taps](int64_t index, Tap* taps) -> int64_t {
-    const Window window = axis.WindowOf(index / pieces);
+    const Window window = axis.WindowOf(index / pieces, most);
     const int64_t begin = index % pieces * length;
     const int64_t count = std::min(length, window.count - begin);
     taps[0] = {axis.SourceOf(window.first + window.count - 1), 0};

@@ -7,6 +7,8 @@
 
 #include "pten/core/ceil_div.h"
 #include "pten/kernels/cpu/engine/blend_conversion.h"
+#include "pten/kernels/cpu/engine/outer_grain.h"
+#include "pten/kernels/cpu/engine/scratch.h"
 #include "pten/kernels/cpu/engine/views.h"
 
 namespace pten::cpu {
@@ -15,10 +17,13 @@ namespace {
 // Bounds the tables of one axis to about a megabyte. A longer axis is done in slabs.
 constexpr int64_t kMaxTableEntries = 1 << 16;
 
+// So many taps take some microseconds to list.
+constexpr int64_t kGrainEntries = 1 << 10;
+
 // Memory for the tiles of one thread. A pass reads one buffer and writes the other.
-class Scratch {
+class TileBuffers {
  public:
-  Scratch(const CPUContext& ctx, DataType dtype, int64_t lanes)
+  TileBuffers(const CPUContext& ctx, DataType dtype, int64_t lanes)
       : ctx_(ctx), dtype_(dtype), lanes_(lanes) {}
 
   // Dense, except that the axes from `row_axis` on take at least `row_length` elements.
@@ -58,9 +63,13 @@ void Apply(const Blend& blend, int axis, const DenseTensor& from, const DenseTen
   struct Loop {
     int64_t count, from_stride, to_stride;
   };
-  const auto size = static_cast<int64_t>(SizeOf(to.dtype()));
   const auto loop_over = [&](int i) {
-    return Loop{dims[i], from.dims()[i] > 1 ? from.strides()[i] * size : 0, to.strides()[i] * size};
+    const auto stride_of = [i](const DenseTensor& tensor) {
+      return tensor.dims()[i] > 1
+                 ? tensor.strides()[i] * static_cast<int64_t>(SizeOf(tensor.dtype()))
+                 : 0;
+    };
+    return Loop{dims[i], stride_of(from), stride_of(to)};
   };
   absl::InlinedVector<Loop, kMaxRank> loops = {{1, 0, 0}};  // Innermost first.
   int64_t count = 1;
@@ -95,8 +104,8 @@ void Apply(const Blend& blend, int axis, const DenseTensor& from, const DenseTen
 
 // What one pass does for the tiles at one position along its axis.
 struct Segment {
-  int64_t first_input;
-  int64_t inputs;
+  int64_t first_input = 0;
+  int64_t inputs = 0;
   Blend blend;
 };
 
@@ -116,23 +125,16 @@ class Resizer {
                                           [&](const Pass& pass) {
                                             return pass.along_lanes && RowLength(pass, 0) < lanes_;
                                           })),
-        tile_(ChooseTile(x.dims(), out.dims(), passes, stages_input_)) {
-    std::vector<Tap> taps;
-    for (const Pass& pass : passes) {
-      const int64_t size = out.dims()[pass.axis];
-      const int64_t step = tile_[pass.axis];
-      std::vector<Segment>& segments = segments_.emplace_back();
-      for (int64_t j = 0; j < size; j += step) {
-        segments.push_back(MakeSegment(pass, j, std::min(step, size - j), taps));
-      }
-    }
+        stages_output_(passes.back().along_lanes ? out.dtype() != dtype_ : IsInteger(out.dtype())),
+        tile_(ChooseTile(x.dims(), out.dims(), passes, {stages_input_, stages_output_})) {
+    ListSegments();
   }
 
   void Run() const {
     const BoxGrid tiles(out_.dims(), tile_);
     ctx_.ParallelFor(tiles.size(), 1, [&](int64_t begin, int64_t end) {
-      Scratch scratch(ctx_, dtype_, lanes_);
-      for (int64_t i = begin; i < end; ++i) RunTile(tiles[i], scratch);
+      TileBuffers buffers(ctx_, dtype_, lanes_);
+      for (int64_t i = begin; i < end; ++i) RunTile(tiles[i], buffers);
     });
   }
 
@@ -144,9 +146,32 @@ class Resizer {
     return (x_.dims()[pass.axis] - first_input) * ChannelsAfter(pass);
   }
 
-  Segment MakeSegment(const Pass& pass, int64_t first, int64_t count,
-                      std::vector<Tap>& taps) const {
-    taps.resize(static_cast<size_t>(count * pass.taps));
+  bool WritesOut(const Pass& pass) const { return &pass == &passes_.back() && !stages_output_; }
+
+  void ListSegments() {
+    int64_t entries = 0;
+    for (size_t i = 0; i < passes_.size(); ++i) {
+      const int64_t size = out_.dims()[passes_[i].axis];
+      first_segments_[i + 1] = first_segments_[i] + CeilDiv(size, tile_[passes_[i].axis]);
+      entries += size * passes_[i].taps;
+    }
+    const int64_t count = first_segments_[passes_.size()];
+    segments_.resize(static_cast<size_t>(count));
+    ctx_.ParallelFor(count, CeilDiv(count * kGrainEntries, entries),
+                     [&](int64_t begin, int64_t end) {
+                       size_t i = 0;
+                       for (int64_t segment = begin; segment < end; ++segment) {
+                         while (segment >= first_segments_[i + 1]) ++i;
+                         segments_[static_cast<size_t>(segment)] =
+                             MakeSegment(passes_[i], segment - first_segments_[i]);
+                       }
+                     });
+  }
+
+  Segment MakeSegment(const Pass& pass, int64_t position) const {
+    const int64_t first = position * tile_[pass.axis];
+    const int64_t count = std::min(tile_[pass.axis], out_.dims()[pass.axis] - first);
+    const Scratch<Tap> taps(ctx_, count * pass.taps);
     for (int64_t j = 0; j < count; ++j) {
       Tap* own = taps.data() + j * pass.taps;
       Tap* last = own + pass.list(pass.first_output + first + j, own) - 1;
@@ -155,21 +180,25 @@ class Resizer {
       if (copies == 1) continue;
       std::fill_n(last, copies, Tap{last->source, last->weight / static_cast<double>(copies)});
     }
-    const auto [low, high] = std::ranges::minmax(taps, {}, &Tap::source);
-    for (Tap& tap : taps) tap.source -= low.source;
+    int64_t low = INT64_MAX;
+    int64_t high = 0;
+    for (const Tap& tap : taps) low = std::min(low, tap.source), high = std::max(high, tap.source);
+    for (Tap& tap : taps) tap.source -= low;
 
     const SimdTarget target = ctx_.simd_target();
-    const bool reads_x = &pass == passes_.data() && !stages_input_;
-    return {low.source, high.source - low.source + 1,
-            pass.along_lanes ? Blend::OfLanes(target, dtype_, taps, pass.taps, ChannelsAfter(pass),
-                                              reads_x ? RowLength(pass, low.source) : INT64_MAX)
-                             : Blend::OfRuns(target, dtype_, taps, pass.taps)};
+    const DataType dtype = WritesOut(pass) ? out_.dtype() : dtype_;
+    if (!pass.along_lanes)
+      return {low, high - low + 1, Blend::OfRuns(target, dtype, taps, pass.taps)};
+    Blend::Room room = {.is_padded = !WritesOut(pass)};
+    if (&pass == passes_.data() && !stages_input_) room.readable = RowLength(pass, low);
+    return {low, high - low + 1,
+            Blend::OfLanes(target, dtype, taps, pass.taps, ChannelsAfter(pass), room)};
   }
 
-  void RunTile(const BoxGrid::Cell& tile, Scratch& scratch) const {
+  void RunTile(const BoxGrid::Cell& tile, TileBuffers& buffers) const {
     const auto segment = [&](size_t i) -> const Segment& {
       const int axis = passes_[i].axis;
-      return segments_[i][static_cast<size_t>(tile.first[axis] / tile_[axis])];
+      return segments_[static_cast<size_t>(first_segments_[i] + tile.first[axis] / tile_[axis])];
     };
     auto [first, dims] = tile;
     const DenseTensor target = Box(out_, first, dims);
@@ -180,18 +209,16 @@ class Resizer {
 
     DenseTensor from = Box(x_, first, dims);
     if (stages_input_) {
-      const DenseTensor staged = scratch.Next(dims);
+      const DenseTensor staged = buffers.Next(dims);
       ToBlendType(ctx_, from, staged);
       from = staged;
     }
     for (size_t i = 0; i < passes_.size(); ++i) {
       const Pass& pass = passes_[i];
       const Blend& blend = segment(i).blend;
-      if (i + 1 == passes_.size() && !pass.along_lanes && target.dtype() == dtype_) {
-        return Apply(blend, pass.axis, from, target);
-      }
+      if (WritesOut(pass)) return Apply(blend, pass.axis, from, target);
       dims[pass.axis] = target.dims()[pass.axis];
-      DenseTensor to = scratch.Next(dims, pass.axis, blend.written());
+      DenseTensor to = buffers.Next(dims, pass.axis, blend.written());
       Apply(blend, pass.axis, from, to);
       from = std::move(to);
     }
@@ -206,8 +233,10 @@ class Resizer {
   const DataType dtype_;
   const int64_t lanes_;
   const bool stages_input_;
+  const bool stages_output_;
   const DDim tile_;
-  absl::InlinedVector<std::vector<Segment>, 3> segments_;
+  std::vector<Segment> segments_;  // Pass by pass.
+  std::array<int64_t, kMaxRank + 1> first_segments_ = {};
 };
 
 void RunInSlabs(const CPUContext& ctx, const DenseTensor& x, const Passes& passes,
@@ -222,17 +251,16 @@ void RunInSlabs(const CPUContext& ctx, const DenseTensor& x, const Passes& passe
     const int64_t slabs = CeilDiv(size, std::max<int64_t>(kMaxTableEntries / entries, 1));
     if (slabs == 1) continue;
 
-    // Threads share out the slabs if there are enough, and else the tiles of each.
     const int64_t slab = CeilDiv(size, slabs);
-    const auto run = [&](int64_t begin, int64_t end) {
-      for (int64_t first = begin; first < end; first += slab) {
+    const int64_t count = CeilDiv(size, slab);
+    const int64_t bytes = std::max(out.numel() / count * int64_t{sizeof(float)}, kGrainBytes);
+    return ctx.ParallelFor(count, OuterGrain(ctx, count, bytes), [&](int64_t begin, int64_t end) {
+      for (int64_t first = begin * slab; first < end * slab; first += slab) {
         Passes part = passes;
         part[i].first_output += first;
         RunInSlabs(ctx, x, part, rounding, Narrow(out, pass.axis, first, slab));
       }
-    };
-    return slabs >= 4 * int64_t{ctx.num_threads()} ? ctx.ParallelFor(size, slab, run)
-                                                   : run(0, size);
+    });
   }
   Resizer(ctx, x, passes, rounding, out).Run();
 }

@@ -10,11 +10,11 @@ namespace pten::cpu {
 namespace {
 
 // In elements. The scratch of a tile stays in the L2 cache, beside what streams through.
-constexpr double kTileBudget = 48 << 10;
+constexpr double kTileBudget = 64 << 10;
 constexpr double kStreamedShare = 0.25;
 
 // Costs count the loads and stores of one element. Starting a new run of memory stalls for this.
-constexpr double kRunCost = 256;
+constexpr double kRunCost = 512;
 
 // For each element that the pass writes. Lanes fill less of a vector the more the axis shrinks.
 double CostOf(const Pass& pass) {
@@ -39,20 +39,19 @@ struct Estimate {
 
 // Neighbouring tiles read some of the same input, and repeat the earlier passes over it.
 Estimate EstimateFor(const DDim& tile, const DDim& in, const DDim& out,
-                     std::span<const Pass> passes, bool converts) {
+                     std::span<const Pass> passes, Staging staging) {
   DDim source = tile;
   for (const Pass& pass : passes) {
     const double reach = static_cast<double>(tile[pass.axis] - 1) * pass.step;
     const bool is_whole = !(reach < static_cast<double>(in[pass.axis] - pass.taps));
     source[pass.axis] = is_whole ? in[pass.axis] : static_cast<int64_t>(reach) + pass.taps;
   }
-  const double share_of_ends = converts ? 1 : kStreamedShare;
   auto size = static_cast<double>(product(source));
-  double footprint = size * share_of_ends;
-  double cost = size * ((converts ? 2 : 0) + kRunCost / RunOf(source, in));
+  double footprint = size * (staging.input ? 1 : kStreamedShare);
+  double cost = size * ((staging.input ? 2 : 0) + kRunCost / RunOf(source, in));
   for (const Pass& pass : passes) {
     size *= static_cast<double>(tile[pass.axis]) / static_cast<double>(source[pass.axis]);
-    footprint += size * (&pass == &passes.back() && !pass.along_lanes ? share_of_ends : 1);
+    footprint += size * (&pass == &passes.back() && !staging.output ? kStreamedShare : 1);
     cost += size * CostOf(pass);
   }
   return {footprint, cost / size + kRunCost / RunOf(tile, out)};
@@ -69,21 +68,20 @@ void OrderPasses(Passes* passes) {
 }
 
 // Halves whichever axis adds the least cost, until the tile fits.
-DDim ChooseTile(const DDim& in, const DDim& out, std::span<const Pass> passes, bool converts) {
+DDim ChooseTile(const DDim& in, const DDim& out, std::span<const Pass> passes, Staging staging) {
   int divisible_axes = out.size();
   for (const Pass& pass : passes) {
     if (pass.along_lanes) divisible_axes = pass.axis + 1;
   }
   DDim tile = out;
-  for (Estimate best = EstimateFor(tile, in, out, passes, converts);
-       best.footprint > kTileBudget;) {
+  for (Estimate best = EstimateFor(tile, in, out, passes, staging); best.footprint > kTileBudget;) {
     const DDim whole = tile;
     best.cost_per_output = std::numeric_limits<double>::infinity();
     for (int axis = 0; axis < divisible_axes; ++axis) {
       if (whole[axis] == 1) continue;
       DDim half = whole;
       half[axis] = CeilDiv(whole[axis], 2);
-      const Estimate estimate = EstimateFor(half, in, out, passes, converts);
+      const Estimate estimate = EstimateFor(half, in, out, passes, staging);
       if (estimate.cost_per_output < best.cost_per_output) best = estimate, tile = half;
     }
     if (tile == whole) break;

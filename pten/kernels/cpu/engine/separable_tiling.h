@@ -30,8 +30,13 @@ using Passes = absl::InlinedVector<Pass, 3>;
 // Puts first the passes that shrink the most for their cost, or that are the dearest to postpone.
 void OrderPasses(Passes* passes);
 
-// The sizes of a tile of the output. `converts` says that the input and the output go through
-// scratch memory too.
-DDim ChooseTile(const DDim& in, const DDim& out, std::span<const Pass> passes, bool converts);
+// Which ends go through scratch memory too, to change their dtype.
+struct Staging {
+  bool input;
+  bool output;
+};
+
+// The sizes of a tile of the output.
+DDim ChooseTile(const DDim& in, const DDim& out, std::span<const Pass> passes, Staging staging);
 
 }  // namespace pten::cpu
