@@ -78,6 +78,7 @@ const Family kFilter(
         Resize("antialias_down", {FLOAT32, {1, 3, 1080, 1920}},
                {.size = {256, 455}, .mode = kBilinear, .antialias = true}),
         Resize("area", {FLOAT32, {1, 256, 56, 56}}, {.size = {7, 7}, .mode = kArea}),
+        Resize("mono", {FLOAT32, {1, 1, 160'000}}, {.size = {441'000}, .mode = kLinear}),
         Resize("audio", {FLOAT32, {1, 80, 4000}}, {.size = {16000}, .mode = kLinear}),
         {"upsampling_weighted",
          {{FLOAT32, {1, 128, 64, 64}}, {FLOAT32, {128, 1, 4, 4}}},

@@ -25,6 +25,11 @@ struct Window {
   double origin;  // What Weight measures from.
 };
 
+struct LinearTaps {
+  int64_t pixel;
+  double share_of_next;
+};
+
 struct TapAxis {
   int64_t in = 1;
   int64_t out = 1;
@@ -52,6 +57,16 @@ struct TapAxis {
     }
     window.count = ClampIndex(end - window.first, 1, most);
     return window;
+  }
+
+  // A shorter way to the same two taps, for the commonest filter.
+  PT_HOST_DEVICE bool IsPlainLinear() const {
+    return filter == Filter::kLinear && border == Border::kRepeat && stretch == 1;
+  }
+  PT_HOST_DEVICE LinearTaps LinearAt(int64_t j) const {
+    const double c = Bounded(coordinates(j), 1);
+    const int64_t pixel = FloorIndex(c);
+    return {pixel, c - static_cast<double>(pixel)};
   }
 
   PT_HOST_DEVICE int64_t SourceOf(int64_t pixel) const { return ClampIndex(pixel, 0, in - 1); }
@@ -90,12 +105,15 @@ struct TapAxis {
   PT_HOST_DEVICE double radius() const { return RadiusOf(filter) * stretch; }
 
   // A crop can put a coordinate anywhere, but all that are far outside read the same pixel.
+  PT_HOST_DEVICE double Bounded(double position, double reach) const {
+    const double high = double(in) + reach < kFarthest ? double(in) + reach : kFarthest;
+    const double raised = position > -reach ? position : -reach;
+    return raised < high ? raised : high;
+  }
+
   PT_HOST_DEVICE Window AroundCoordinate(int64_t j) const {
     const double reach = radius();
-    double centre = coordinates(j) + 0.5;
-    if (!(centre > -reach)) centre = -reach;
-    if (centre > double(in) + reach) centre = double(in) + reach;
-    if (centre > kFarthest) centre = kFarthest;
+    const double centre = Bounded(coordinates(j) + 0.5, reach);
     const int64_t first = FloorIndex(centre - reach + 0.5);
     return {first, FloorIndex(centre + reach + 0.5) - first, centre};
   }

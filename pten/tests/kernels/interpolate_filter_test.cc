@@ -171,8 +171,28 @@ TEST(InterpolateFilter, EnoughForTilesAndThreads) {
 
 // Their tables are built a part at a time.
 TEST(InterpolateFilter, LongAxes) {
-  Check({{2, 1001}, {2, 150'001}}, FLOAT32, kDense);
-  Check({{90'001, 2}, {40'001, 3}}, FLOAT32, kDense);
+  Check({{2, 1001}, {2, 50'001}}, FLOAT32, kDense);
+  Check({{5, 1001}, {5, 20'001}}, FLOAT32, kDense);
+  Check({{30'001, 2}, {20'001, 3}}, FLOAT32, kDense);
+}
+
+// These are stored past the cache. Both filters put the mean of two rows between them, exactly.
+TEST(InterpolateFilter, OutputsLargerThanTheCache) {
+  constexpr int64_t kHeight = 1025;
+  constexpr int64_t kWidth = 3200;
+  const Tensor x = TensorOf(Arange(FLOAT32, {kHeight, kWidth}));
+  for (const InterpolateMode mode : {kLinear, kCubic}) {
+    const Tensor y = interpolate(x, {.size = {2 * kHeight - 1},
+                                     .mode = mode,
+                                     .align_corners = true,
+                                     .axes = {0},
+                                     .cubic_coeff_a = 0});
+    const float* values = y.data<float>();
+    for (int64_t i = 0; i < y.numel(); ++i) {
+      const int64_t expected = i / kWidth * (kWidth / 2) + i % kWidth;
+      ASSERT_EQ(values[i], static_cast<float>(expected)) << mode << " at " << i;
+    }
+  }
 }
 
 TEST(InterpolateFilter, WindowsOfVeryManyPixels) {

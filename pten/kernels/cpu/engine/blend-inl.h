@@ -1,5 +1,8 @@
 // Every loop adds its taps in the same order, so a result does not depend on which one computed it.
+#include <hwy/cache_control.h>
+
 #include <algorithm>
+#include <bit>
 
 #include "pten/kernels/cpu/engine/blend.h"
 #include "pten/kernels/cpu/engine/float_lanes-inl.h"
@@ -10,8 +13,15 @@ namespace pten::cpu::HWY_NAMESPACE {
 inline int64_t FloatLanes() { return static_cast<int64_t>(hn::Lanes(hn::ScalableTag<float>())); }
 inline int64_t DoubleLanes() { return static_cast<int64_t>(hn::Lanes(hn::ScalableTag<double>())); }
 
+// Asks for the lines that a store will reach a page from now. The result is seldom in the cache.
+HWY_INLINE void PrefetchForWriting(const void* out, int64_t bytes) {
+  for (int64_t ahead = 4096; ahead < 4096 + bytes; ahead += kCacheLine) {
+    __builtin_prefetch(std::bit_cast<const void*>(std::bit_cast<intptr_t>(out) + ahead), 1);
+  }
+}
+
 // For linear and cubic filters, whose addresses and weights stay in registers.
-template <int kTaps, class Out, class D, class T = hn::TFromD<D>>
+template <int kTaps, bool kStreams, class Out, class D, class T = hn::TFromD<D>>
 void BlendFewTaps(const BlendTable& table, Patch from, Patch to, int64_t rows, int64_t run) {
   const D d;
   const auto lanes = static_cast<int64_t>(hn::Lanes(d));
@@ -32,14 +42,23 @@ void BlendFewTaps(const BlendTable& table, Patch from, Patch to, int64_t rows, i
         auto sum = hn::Mul(weight[0], hn::LoadU(d, in[0] + i));
 #pragma GCC unroll 4
         for (int k = 1; k < kTaps; ++k) sum = hn::MulAdd(weight[k], hn::LoadU(d, in[k] + i), sum);
-        StoreNarrowed(sum, d, out + i);
+        if constexpr (kStreams) {
+          hn::Stream(sum, d, out + i);
+        } else {
+          StoreNarrowed(sum, d, out + i);
+        }
       };
       int64_t i = 0;
-      for (; i + 2 * lanes <= run; i += 2 * lanes) blend_at(i), blend_at(i + lanes);
+      for (; i + 2 * lanes <= run; i += 2 * lanes) {
+        if constexpr (!kStreams) PrefetchForWriting(out + i, 2 * lanes * int64_t{sizeof(Out)});
+        blend_at(i);
+        blend_at(i + lanes);
+      }
       if (i + lanes < run) blend_at(i);
       if (i < run) blend_at(run - lanes);
     }
   }
+  if constexpr (kStreams) hwy::FlushStream();
 }
 
 // `kCount` adjacent vectors of one output, whose sums hide each other's latency.
@@ -92,10 +111,19 @@ void BlendAnyTaps(const BlendTable& table, Patch from, Patch to, int64_t rows, i
 
 template <class Out, class D = hn::ScalableTag<ComputeType<Out>>>
 void BlendRuns(const BlendTable& table, Patch from, Patch to, int64_t rows, int64_t run) {
-  const bool fills_a_vector = run >= static_cast<int64_t>(hn::Lanes(D()));
-  if (fills_a_vector && table.taps == 2) return BlendFewTaps<2, Out, D>(table, from, to, rows, run);
-  if (fills_a_vector && table.taps == 4) return BlendFewTaps<4, Out, D>(table, from, to, rows, run);
-  BlendAnyTaps<Out, D>(table, from, to, rows, run);
+  auto* loop = BlendAnyTaps<Out, D>;
+  if (run >= static_cast<int64_t>(hn::Lanes(D()))) {
+    if (table.taps == 2) loop = BlendFewTaps<2, false, Out, D>;
+    if (table.taps == 4) loop = BlendFewTaps<4, false, Out, D>;
+  }
+  if constexpr (std::is_same_v<Out, float>) {
+    const int64_t edges = std::bit_cast<int64_t>(to.data) | to.row_stride | to.col_stride | run * 4;
+    if (table.may_stream && edges % kCacheLine == 0) {
+      if (table.taps == 2) loop = BlendFewTaps<2, true, Out, D>;
+      if (table.taps == 4) loop = BlendFewTaps<4, true, Out, D>;
+    }
+  }
+  loop(table, from, to, rows, run);
 }
 
 // The rows share the loads from the table. `kTaps` is 0 for any number.

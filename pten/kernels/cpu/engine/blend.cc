@@ -1,8 +1,8 @@
 #include "pten/kernels/cpu/engine/blend.h"
 
+#include <absl/container/inlined_vector.h>
+
 #include <algorithm>
-#include <array>
-#include <cstring>
 
 #define HWY_TARGET_INCLUDE "pten/kernels/cpu/engine/blend-inl.h"
 #include "pten/backends/cpu/simd.h"
@@ -11,83 +11,90 @@
 namespace pten::cpu {
 namespace {
 
-constexpr size_t kMaxLanes = 16;
-
 template <class T>
-void ListRuns(std::span<const Tap> taps, BlendTable* table) {
+void ListRuns(const CPUContext& ctx, std::span<const Tap> taps, BlendTable* table) {
   table->steps = std::ssize(taps) / table->taps;
-  table->sources.resize(taps.size());
-  table->operands.resize(taps.size() * sizeof(T));
+  table->sources = {ctx, std::ssize(taps)};
+  table->operands = {ctx, std::ssize(taps) * int64_t{sizeof(T)}};
+  int64_t* sources = table->sources.data();
   auto* weights = reinterpret_cast<T*>(table->operands.data());
-  for (size_t i = 0; i < taps.size(); ++i) {
-    table->sources[i] = taps[i].source;
-    weights[i] = static_cast<T>(taps[i].weight);
-  }
+  for (const Tap& tap : taps) *sources++ = tap.source, *weights++ = static_cast<T>(tap.weight);
 }
 
-// Each step takes as many elements of the output as have each tap within one vector of the input.
-template <class T>
-void ListLanes(std::span<const Tap> taps, int64_t channels, int64_t lanes, int64_t readable,
-               BlendTable* table) {
-  using Index = hwy::MakeSigned<T>;
-  const int64_t taps_each = table->taps;
-  const size_t vector_bytes = static_cast<size_t>(lanes) * sizeof(T);
-  const size_t full_steps =
-      taps.size() * static_cast<size_t>(channels) / static_cast<size_t>(lanes);
-  table->operands.reserve(2 * vector_bytes * (full_steps + static_cast<size_t>(taps_each)));
+// Walks over the elements of a row of output, which are the channels of each pixel in turn.
+struct Element {
+  const Tap* taps;
+  int64_t taps_each;
+  int64_t channels;
+  int64_t channel = 0;
 
-  struct Element {
-    const Tap* taps;
-    int64_t channel;
-  };
-  std::array<Element, kMaxLanes + 1> elements = {{{taps.data(), 0}}};
-  const auto source = [&](size_t lane, int64_t k) {
-    return elements[lane].taps[k].source * channels + elements[lane].channel;
-  };
-  const Tap* const end = taps.data() + taps.size();
-  for (int64_t target = 0; elements[0].taps != end; ++table->steps) {
-    size_t count = 0;
-    for (; count < static_cast<size_t>(lanes) && elements[count].taps != end; ++count) {
-      const auto [own, channel] = elements[count];
-      elements[count + 1] =
-          channel + 1 < channels ? Element{own, channel + 1} : Element{own + taps_each, 0};
-    }
-    for (int64_t k = 0; k < taps_each; ++k) {
-      int64_t low = source(0, k);
+  int64_t source(int64_t k) const { return taps[k].source * channels + channel; }
+  void Advance() {
+    if (++channel == channels) channel = 0, taps += taps_each;
+  }
+};
+
+// Each step takes as many elements as have each of their taps within one vector of the input.
+void ListTargets(const CPUContext& ctx, Element first, int64_t length, int64_t lanes,
+                 BlendTable* table) {
+  table->targets = {ctx, length + 1};
+  int64_t* targets = table->targets.data();
+  for (int64_t target = 0; target < length;) {
+    int64_t count = std::min(lanes, length - target);
+    for (int64_t k = 0; k < first.taps_each; ++k) {
+      Element element = first;
+      int64_t low = first.source(k);
       int64_t high = low;
-      for (size_t lane = 1; lane < count; ++lane) {
-        low = std::min(low, source(lane, k));
-        high = std::max(high, source(lane, k));
+      for (int64_t lane = 1; lane < count; ++lane) {
+        element.Advance();
+        low = std::min(low, element.source(k));
+        high = std::max(high, element.source(k));
         if (high - low >= lanes) count = lane;
       }
     }
+    targets[table->steps++] = target;
+    for (target += count; count > 0; --count) first.Advance();
+  }
+  targets[table->steps] = length;
+}
 
-    const size_t used = table->operands.size();
-    table->operands.resize(used + 2 * vector_bytes * static_cast<size_t>(taps_each));
-    std::byte* operands = table->operands.data() + used;
-    for (int64_t k = 0; k < taps_each; ++k, operands += 2 * vector_bytes) {
+template <class T, class Index = hwy::MakeSigned<T>>
+void ListLanes(const CPUContext& ctx, Element first, int64_t lanes, int64_t readable,
+               BlendTable* table) {
+  table->sources = {ctx, table->steps * table->taps};
+  table->operands = {ctx, table->steps * table->taps * 2 * lanes * int64_t{sizeof(T)}};
+  std::ranges::fill(table->operands, std::byte{0});
+  int64_t* sources = table->sources.data();
+  auto* weights = reinterpret_cast<T*>(table->operands.data()) + lanes;
+  for (size_t step = 0; step < static_cast<size_t>(table->steps); ++step) {
+    const int64_t count = table->targets[step + 1] - table->targets[step];
+    Element element = first;
+    for (int64_t k = 0; k < first.taps_each; ++k, weights += 2 * lanes) {
       int64_t window = readable - lanes;
-      for (size_t lane = 0; lane < count; ++lane) window = std::min(window, source(lane, k));
-      table->sources.push_back(window);
-      for (size_t lane = 0; lane < count; ++lane) {
-        reinterpret_cast<Index*>(operands)[lane] = static_cast<Index>(source(lane, k) - window);
-        reinterpret_cast<T*>(operands + vector_bytes)[lane] =
-            static_cast<T>(elements[lane].taps[k].weight);
+      element = first;
+      for (int64_t lane = 0; lane < count; ++lane, element.Advance()) {
+        window = std::min(window, element.source(k));
+      }
+      *sources++ = window;
+      auto* pattern = reinterpret_cast<Index*>(weights - lanes);
+      element = first;
+      for (int64_t lane = 0; lane < count; ++lane, element.Advance()) {
+        pattern[lane] = static_cast<Index>(element.source(k) - window);
+        weights[lane] = static_cast<T>(element.taps[k].weight);
       }
     }
-    table->targets.push_back(target);
-    target += static_cast<int64_t>(count);
-    elements[0] = elements[count];
+    first = element;
   }
 }
 
-void SplitOffTail(int64_t row_length, int64_t lanes, BlendTable* table) {
-  const auto tail = std::ranges::upper_bound(table->targets, row_length - lanes);
-  if (tail == table->targets.end()) return;
-  table->tail_step = tail - table->targets.begin();
+void SplitOffTail(int64_t length, int64_t lanes, BlendTable* table) {
+  const auto targets = table->targets.first(static_cast<size_t>(table->steps));
+  const auto tail = std::ranges::upper_bound(targets, length - lanes);
+  if (tail == targets.end()) return;
+  table->tail_step = tail - targets.begin();
   table->tail_begin = *tail;
-  table->tail_length = row_length - *tail;
-  for (int64_t& target : std::span(tail, table->targets.end())) target -= table->tail_begin;
+  table->tail_length = length - *tail;
+  for (int64_t& target : std::span(tail, targets.end())) target -= table->tail_begin;
 }
 
 }  // namespace
@@ -97,35 +104,91 @@ int64_t Blend::LanesOf(SimdTarget target, DataType dtype) {
                                     : PT_FOR_TARGET(target, DoubleLanes)();
 }
 
-Blend Blend::OfRuns(SimdTarget target, DataType dtype, std::span<const Tap> taps,
-                    int64_t taps_each) {
+Blend Blend::OfRuns(const CPUContext& ctx, DataType dtype, std::span<const Tap> taps,
+                    int64_t taps_each, bool may_stream) {
   Blend blend;
   blend.table_.taps = taps_each;
+  blend.table_.may_stream = may_stream;
   VisitDataType(dtype, [&]<class Out>(TypeTag<Out>) {
     if constexpr (IsFloating(DataTypeOf<Out>())) {
-      ListRuns<ComputeType<Out>>(taps, &blend.table_);
-      blend.loop_ = PT_FOR_TARGET(target, BlendRuns<Out>);
+      ListRuns<ComputeType<Out>>(ctx, taps, &blend.table_);
+      blend.loop_ = PT_FOR_TARGET(ctx.simd_target(), BlendRuns<Out>);
     }
   });
   return blend;
 }
 
-Blend Blend::OfLanes(SimdTarget target, DataType dtype, std::span<const Tap> taps,
+Blend Blend::OfLanes(const CPUContext& ctx, DataType dtype, std::span<const Tap> taps,
                      int64_t taps_each, int64_t channels, Room room) {
-  const int64_t lanes = LanesOf(target, dtype);
+  const int64_t lanes = LanesOf(ctx.simd_target(), dtype);
+  const int64_t length = std::ssize(taps) / taps_each * channels;
+  const Element first = {taps.data(), taps_each, channels};
   Blend blend;
-  blend.table_.taps = taps_each;
+  BlendTable& table = blend.table_;
+  table.taps = taps_each;
+  ListTargets(ctx, first, length, lanes, &table);
   if (dtype == DataType::FLOAT32) {
-    ListLanes<float>(taps, channels, lanes, room.readable, &blend.table_);
-    blend.loop_ = PT_FOR_TARGET(target, LaneLoopFor<float>)(taps_each);
+    ListLanes<float>(ctx, first, lanes, room.readable, &table);
+    blend.loop_ = PT_FOR_TARGET(ctx.simd_target(), LaneLoopFor<float>)(taps_each);
   } else {
-    ListLanes<double>(taps, channels, lanes, room.readable, &blend.table_);
-    blend.loop_ = PT_FOR_TARGET(target, LaneLoopFor<double>)(taps_each);
+    ListLanes<double>(ctx, first, lanes, room.readable, &table);
+    blend.loop_ = PT_FOR_TARGET(ctx.simd_target(), LaneLoopFor<double>)(taps_each);
   }
-  blend.written_ = blend.table_.targets.back() + lanes;
-  blend.table_.tail_step = blend.table_.steps;
-  if (!room.is_padded) SplitOffTail(std::ssize(taps) / taps_each * channels, lanes, &blend.table_);
+  blend.written_ = table.targets.data()[table.steps - 1] + lanes;
+  table.tail_step = table.steps;
+  if (!room.is_padded) SplitOffTail(length, lanes, &table);
   return blend;
+}
+
+// Axes merge where the strides allow, so that small planes share a call of the loop.
+void Blend::Apply(int axis, const DenseTensor& from, const DenseTensor& to) const {
+  const DDim& dims = to.dims();
+  int64_t run = 1;
+  int last = dims.size() - 1;
+  for (; last > axis; run *= dims[last--]) {
+    if (dims[last] > 1 && (from.strides()[last] != run || to.strides()[last] != run)) break;
+  }
+
+  struct Walk {
+    int64_t count, from_stride, to_stride;
+  };
+  const auto walk_along = [&](int i) {
+    const auto stride_of = [i](const DenseTensor& tensor) {
+      return tensor.dims()[i] > 1
+                 ? tensor.strides()[i] * static_cast<int64_t>(SizeOf(tensor.dtype()))
+                 : 0;
+    };
+    return Walk{dims[i], stride_of(from), stride_of(to)};
+  };
+  absl::InlinedVector<Walk, kMaxRank> walks = {{1, 0, 0}};  // Innermost first.
+  int64_t count = 1;
+  for (int i = last; i >= 0; --i) {
+    if (i == axis || dims[i] == 1) continue;
+    const Walk walk = walk_along(i);
+    Walk& inner = walks.back();
+    count *= walk.count;
+    if (inner.count == 1) {
+      inner = walk;
+    } else if (walk.from_stride == inner.count * inner.from_stride &&
+               walk.to_stride == inner.count * inner.to_stride) {
+      inner.count *= walk.count;
+    } else {
+      walks.push_back(walk);
+    }
+  }
+
+  const Walk rows = walks[0];
+  const Walk columns = walk_along(axis);
+  for (int64_t call = 0; call < count / rows.count; ++call) {
+    Patch source = {from.unchecked_data(), rows.from_stride, columns.from_stride};
+    Patch target = {to.unchecked_data(), rows.to_stride, columns.to_stride};
+    for (int64_t rest = call; const Walk& walk : std::span(walks).subspan(1)) {
+      source.data += rest % walk.count * walk.from_stride;
+      target.data += rest % walk.count * walk.to_stride;
+      rest /= walk.count;
+    }
+    loop_(table_, source, target, rows.count, run);
+  }
 }
 
 }  // namespace pten::cpu

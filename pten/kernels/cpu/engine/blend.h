@@ -8,10 +8,10 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
-#include <vector>
 
-#include "pten/backends/cpu/simd_target.h"
-#include "pten/core/data_type.h"
+#include "pten/backends/cpu/cpu_context.h"
+#include "pten/core/dense_tensor.h"
+#include "pten/kernels/cpu/engine/scratch.h"
 #include "pten/kernels/cpu/engine/tiles.h"
 
 namespace pten::cpu {
@@ -25,14 +25,15 @@ struct Tap {
 struct BlendTable {
   int64_t steps = 0;
   int64_t taps = 0;
+  bool may_stream = false;
 
   // For each tap of each step, where it loads from, and its weight. In a blend of lanes the latter
   // is a vector of lane indices and a vector of weights.
-  std::vector<int64_t> sources;
-  std::vector<std::byte> operands;
+  Scratch<int64_t> sources;
+  Scratch<std::byte> operands;
 
   // Where each vector is stored. What it holds past its share is overwritten by the next.
-  std::vector<int64_t> targets;
+  Scratch<int64_t> targets;
 
   // The steps from `tail_step` on would pass the end of the row. Their targets count from element
   // `tail_begin`, and they reach it through a buffer.
@@ -43,6 +44,7 @@ struct BlendTable {
 
 class Blend {
  public:
+  // The columns of the patches are the indices of the axis, and each holds `run` elements.
   using Loop = void (*)(const BlendTable&, Patch from, Patch to, int64_t rows, int64_t run);
 
   // What a blend of lanes may touch beyond the pixels of a row.
@@ -55,21 +57,19 @@ class Blend {
   static int64_t LanesOf(SimdTarget target, DataType dtype);
 
   // `taps` lists `taps_each` for each output in turn. `dtype` is that of the result. If it is a
-  // 16-bit float, the input is float32.
-  static Blend OfRuns(SimdTarget target, DataType dtype, std::span<const Tap> taps,
-                      int64_t taps_each);
+  // 16-bit float, the input is float32. `may_stream` allows stores that bypass the cache.
+  static Blend OfRuns(const CPUContext& ctx, DataType dtype, std::span<const Tap> taps,
+                      int64_t taps_each, bool may_stream);
 
   // For dense rows of float32 or float64 pixels, with `channels` elements each.
-  static Blend OfLanes(SimdTarget target, DataType dtype, std::span<const Tap> taps,
+  static Blend OfLanes(const CPUContext& ctx, DataType dtype, std::span<const Tap> taps,
                        int64_t taps_each, int64_t channels, Room room);
 
   // How many elements of a padded row a blend of lanes writes.
   int64_t written() const { return written_; }
 
-  // The columns of the patches are the indices of the axis, and each holds `run` elements.
-  void operator()(Patch from, Patch to, int64_t rows, int64_t run) const {
-    loop_(table_, from, to, rows, run);
-  }
+  // The tensors differ in size along `axis` alone, and a last axis after it has stride 1.
+  void Apply(int axis, const DenseTensor& from, const DenseTensor& to) const;
 
  private:
   BlendTable table_;

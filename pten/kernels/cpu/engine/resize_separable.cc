@@ -30,30 +30,40 @@ using funcs::Window;
 constexpr int64_t kMaxTapsOfAnAxis = 128;
 constexpr double kMaxTapsInAll = 1 << 14;
 
-// Writes the taps for the pixels [begin, end) of `window`, and returns the sum of their weights.
-inline double ListTaps(const TapAxis& axis, const Window& window, int64_t begin, int64_t end,
-                       Tap* taps) {
-  double total = 0;
-  for (int64_t pixel = window.first + begin; pixel < window.first + end; ++pixel) {
-    const double weight = axis.Weight(window, pixel);
-    if (taps != nullptr) *taps++ = {axis.SourceOf(pixel), weight};
-    total += weight;
-  }
-  return total;
+// Spare taps share the last one. With a weight of 0, they would turn infinity into NaN.
+void Pad(Tap* last, int64_t spare) {
+  std::fill_n(last, spare + 1, Tap{last->source, last->weight / static_cast<double>(spare + 1)});
 }
 
-void Scale(Tap* taps, int64_t count, double factor) {
-  for (Tap& tap : std::span(taps, static_cast<size_t>(count))) tap.weight *= factor;
+// `axis` is a copy, so that the compiler knows that the stores leave it alone.
+[[gnu::flatten]] void ListTaps(const TapAxis axis, int64_t first, std::span<Tap> list) {
+  Tap* const end = list.data() + list.size();
+  if (axis.IsPlainLinear()) {
+    for (Tap* taps = list.data(); taps != end; taps += 2) {
+      const auto [pixel, share_of_next] = axis.LinearAt(first++);
+      taps[0] = {axis.SourceOf(pixel), 1 - share_of_next};
+      taps[1] = {axis.SourceOf(pixel + 1), share_of_next};
+    }
+    return;
+  }
+  const int64_t most = axis.max_taps();
+  for (Tap* taps = list.data(); taps != end; taps += most) {
+    const Window window = axis.WindowOf(first++, most);
+    double total = 0;
+    for (int64_t k = 0; k < window.count; ++k) {
+      taps[k] = {axis.SourceOf(window.first + k), axis.Weight(window, window.first + k)};
+      total += taps[k].weight;
+    }
+    const double normalizer = axis.Normalizer(total);
+    for (int64_t k = 0; k < window.count; ++k) taps[k].weight *= normalizer;
+    if (window.count < most) Pad(taps + window.count - 1, most - window.count);
+  }
 }
 
 Pass PassFor(const AxisPlan& plan) {
   const TapAxis& axis = plan.taps;
-  const auto list = [&axis, most = axis.max_taps()](int64_t j, Tap* taps) {
-    const Window window = axis.WindowOf(j, most);
-    Scale(taps, window.count, axis.Normalizer(ListTaps(axis, window, 0, window.count, taps)));
-    return window.count;
-  };
-  return {plan.axis, axis.max_taps(), std::abs(axis.coordinates.ratio()), list};
+  return {plan.axis, axis.max_taps(), std::abs(axis.coordinates.ratio()),
+          [&axis](int64_t first, std::span<Tap> list) { ListTaps(axis, first, list); }};
 }
 
 // Whether the axes from the last resized one on are dense.
@@ -122,25 +132,31 @@ DenseTensor SumPieces(const CPUContext& ctx, const DenseTensor& x, const AxisPla
   const DenseTensor sums(ctx.allocator(), {funcs::BlendTypeOf(x.dtype()), dims});
 
   const int64_t most = axis.max_taps();
-  const Scratch<double> normalizers(ctx, axis.out);
-  double* factors = normalizers.data();
-  for (int64_t j = 0; j < axis.out; ++j) {
-    const Window window = axis.WindowOf(j, most);
-    factors[j] = axis.Normalizer(ListTaps(axis, window, 0, window.count, nullptr));
+  const Scratch<double> factors(ctx, axis.out);
+  for (int64_t j = 0; double& factor : factors) {
+    const Window window = axis.WindowOf(j++, most);
+    double total = 0;
+    for (int64_t k = 0; k < window.count; ++k) total += axis.Weight(window, window.first + k);
+    factor = axis.Normalizer(total) * static_cast<double>(pieces);
   }
 
   Pass pass = PassFor(plan);
-  pass.taps = CeilDiv(pass.taps, pieces);
+  pass.taps = CeilDiv(most, pieces);
   pass.step /= static_cast<double>(pieces);
-  pass.list = [&, length = pass.taps](int64_t index, Tap* taps) -> int64_t {
-    const Window window = axis.WindowOf(index / pieces, most);
-    const int64_t begin = index % pieces * length;
-    const int64_t count = std::min(length, window.count - begin);
-    taps[0] = {axis.SourceOf(window.first + window.count - 1), 0};
-    if (count <= 0) return 1;
-    ListTaps(axis, window, begin, begin + count, taps);
-    Scale(taps, count, factors[index / pieces] * static_cast<double>(pieces));
-    return count;
+  pass.list_taps = [&, length = pass.taps](int64_t piece, std::span<Tap> list) {
+    for (Tap* taps = list.data(); taps != list.data() + list.size(); taps += length, ++piece) {
+      const int64_t j = piece / pieces;
+      const Window window = axis.WindowOf(j, most);
+      // A window that an edge has cut short may leave a piece empty.
+      const int64_t begin = piece % pieces * length;
+      const int64_t count = std::clamp<int64_t>(window.count - begin, 1, length);
+      for (int64_t k = 0; k < count; ++k) {
+        const int64_t pixel = window.first + std::min(begin + k, window.count - 1);
+        const double factor = begin < window.count ? factors.data()[j] : 0;
+        taps[k] = {axis.SourceOf(pixel), axis.Weight(window, pixel) * factor};
+      }
+      Pad(taps + count - 1, length - count);
+    }
   };
   Run(ctx, x, {pass}, {}, sums);
   return sums;

@@ -8,14 +8,18 @@
 #include "pten/core/ceil_div.h"
 #include "pten/kernels/cpu/engine/blend_conversion.h"
 #include "pten/kernels/cpu/engine/outer_grain.h"
+#include "pten/kernels/cpu/engine/row_gather.h"
 #include "pten/kernels/cpu/engine/scratch.h"
 #include "pten/kernels/cpu/engine/views.h"
 
 namespace pten::cpu {
 namespace {
 
-// Bounds the tables of one axis to about a megabyte. A longer axis is done in slabs.
-constexpr int64_t kMaxTableEntries = 1 << 16;
+// Keeps the tables of one axis in the cache. A longer axis is done in slabs.
+constexpr int64_t kMaxTableEntries = 1 << 14;
+
+// Planning shuffles costs about as much as blending so many elements one at a time.
+constexpr int64_t kLeastRowsForLanes = 4;
 
 // So many taps take some microseconds to list.
 constexpr int64_t kGrainEntries = 1 << 10;
@@ -51,57 +55,6 @@ class TileBuffers {
   DenseTensor next_, previous_;
 };
 
-// Runs `blend` along `axis`, in as few calls as the strides allow.
-void Apply(const Blend& blend, int axis, const DenseTensor& from, const DenseTensor& to) {
-  const DDim& dims = to.dims();
-  int64_t run = 1;
-  int last = dims.size() - 1;
-  for (; last > axis; run *= dims[last--]) {
-    if (dims[last] > 1 && (from.strides()[last] != run || to.strides()[last] != run)) break;
-  }
-
-  struct Loop {
-    int64_t count, from_stride, to_stride;
-  };
-  const auto loop_over = [&](int i) {
-    const auto stride_of = [i](const DenseTensor& tensor) {
-      return tensor.dims()[i] > 1
-                 ? tensor.strides()[i] * static_cast<int64_t>(SizeOf(tensor.dtype()))
-                 : 0;
-    };
-    return Loop{dims[i], stride_of(from), stride_of(to)};
-  };
-  absl::InlinedVector<Loop, kMaxRank> loops = {{1, 0, 0}};  // Innermost first.
-  int64_t count = 1;
-  for (int i = last; i >= 0; --i) {
-    if (i == axis || dims[i] == 1) continue;
-    const Loop loop = loop_over(i);
-    Loop& inner = loops.back();
-    count *= loop.count;
-    if (inner.count == 1) {
-      inner = loop;
-    } else if (loop.from_stride == inner.count * inner.from_stride &&
-               loop.to_stride == inner.count * inner.to_stride) {
-      inner.count *= loop.count;
-    } else {
-      loops.push_back(loop);
-    }
-  }
-
-  const Loop rows = loops[0];
-  const Loop columns = loop_over(axis);
-  for (int64_t call = 0; call < count / rows.count; ++call) {
-    Patch source = {from.unchecked_data(), rows.from_stride, columns.from_stride};
-    Patch target = {to.unchecked_data(), rows.to_stride, columns.to_stride};
-    for (int64_t rest = call; const Loop& loop : std::span(loops).subspan(1)) {
-      source.data += rest % loop.count * loop.from_stride;
-      target.data += rest % loop.count * loop.to_stride;
-      rest /= loop.count;
-    }
-    blend(source, target, rows.count, run);
-  }
-}
-
 // What one pass does for the tiles at one position along its axis.
 struct Segment {
   int64_t first_input = 0;
@@ -120,11 +73,7 @@ class Resizer {
         out_(out),
         dtype_(funcs::BlendTypeOf(x.dtype())),
         lanes_(Blend::LanesOf(ctx.simd_target(), dtype_)),
-        stages_input_(x.dtype() != dtype_ ||
-                      std::ranges::any_of(passes,
-                                          [&](const Pass& pass) {
-                                            return pass.along_lanes && RowLength(pass, 0) < lanes_;
-                                          })),
+        stages_input_(x.dtype() != dtype_ || HasRowsShorterThanAVector(passes[0])),
         stages_output_(passes.back().along_lanes ? out.dtype() != dtype_ : IsInteger(out.dtype())),
         tile_(ChooseTile(x.dims(), out.dims(), passes, {stages_input_, stages_output_})) {
     ListSegments();
@@ -146,6 +95,9 @@ class Resizer {
     return (x_.dims()[pass.axis] - first_input) * ChannelsAfter(pass);
   }
 
+  bool HasRowsShorterThanAVector(const Pass& pass) const {
+    return pass.along_lanes && RowLength(pass, 0) < lanes_;
+  }
   bool WritesOut(const Pass& pass) const { return &pass == &passes_.back() && !stages_output_; }
 
   void ListSegments() {
@@ -157,42 +109,35 @@ class Resizer {
     }
     const int64_t count = first_segments_[passes_.size()];
     segments_.resize(static_cast<size_t>(count));
-    ctx_.ParallelFor(count, CeilDiv(count * kGrainEntries, entries),
-                     [&](int64_t begin, int64_t end) {
-                       size_t i = 0;
-                       for (int64_t segment = begin; segment < end; ++segment) {
-                         while (segment >= first_segments_[i + 1]) ++i;
-                         segments_[static_cast<size_t>(segment)] =
-                             MakeSegment(passes_[i], segment - first_segments_[i]);
-                       }
-                     });
+    const int64_t grain = CeilDiv(count * kGrainEntries, entries);
+    ctx_.ParallelFor(count, grain, [&](int64_t begin, int64_t end) {
+      size_t i = 0;
+      for (int64_t s = begin; s < end; ++s) {
+        while (s >= first_segments_[i + 1]) ++i;
+        segments_[static_cast<size_t>(s)] = MakeSegment(passes_[i], s - first_segments_[i]);
+      }
+    });
   }
 
   Segment MakeSegment(const Pass& pass, int64_t position) const {
     const int64_t first = position * tile_[pass.axis];
     const int64_t count = std::min(tile_[pass.axis], out_.dims()[pass.axis] - first);
     const Scratch<Tap> taps(ctx_, count * pass.taps);
-    for (int64_t j = 0; j < count; ++j) {
-      Tap* own = taps.data() + j * pass.taps;
-      Tap* last = own + pass.list(pass.first_output + first + j, own) - 1;
-      // Spare taps share the last one. With a weight of 0, they would turn infinity into NaN.
-      const int64_t copies = own + pass.taps - last;
-      if (copies == 1) continue;
-      std::fill_n(last, copies, Tap{last->source, last->weight / static_cast<double>(copies)});
-    }
+    pass.list_taps(pass.first_output + first, taps);
     int64_t low = INT64_MAX;
     int64_t high = 0;
     for (const Tap& tap : taps) low = std::min(low, tap.source), high = std::max(high, tap.source);
     for (Tap& tap : taps) tap.source -= low;
 
-    const SimdTarget target = ctx_.simd_target();
     const DataType dtype = WritesOut(pass) ? out_.dtype() : dtype_;
-    if (!pass.along_lanes)
-      return {low, high - low + 1, Blend::OfRuns(target, dtype, taps, pass.taps)};
+    const int64_t inputs = high - low + 1;
+    if (!pass.along_lanes) {
+      const bool may_stream = WritesOut(pass) && std::ssize(BytesOf(out_)) >= kStreamingBytes;
+      return {low, inputs, Blend::OfRuns(ctx_, dtype, taps, pass.taps, may_stream)};
+    }
     Blend::Room room = {.is_padded = !WritesOut(pass)};
     if (&pass == passes_.data() && !stages_input_) room.readable = RowLength(pass, low);
-    return {low, high - low + 1,
-            Blend::OfLanes(target, dtype, taps, pass.taps, ChannelsAfter(pass), room)};
+    return {low, inputs, Blend::OfLanes(ctx_, dtype, taps, pass.taps, ChannelsAfter(pass), room)};
   }
 
   void RunTile(const BoxGrid::Cell& tile, TileBuffers& buffers) const {
@@ -216,10 +161,10 @@ class Resizer {
     for (size_t i = 0; i < passes_.size(); ++i) {
       const Pass& pass = passes_[i];
       const Blend& blend = segment(i).blend;
-      if (WritesOut(pass)) return Apply(blend, pass.axis, from, target);
+      if (WritesOut(pass)) return blend.Apply(pass.axis, from, target);
       dims[pass.axis] = target.dims()[pass.axis];
       DenseTensor to = buffers.Next(dims, pass.axis, blend.written());
-      Apply(blend, pass.axis, from, to);
+      blend.Apply(pass.axis, from, to);
       from = std::move(to);
     }
     FromBlendType(ctx_, from, rounding_, target);
@@ -270,8 +215,11 @@ void RunInSlabs(const CPUContext& ctx, const DenseTensor& x, const Passes& passe
 void RunPasses(const CPUContext& ctx, const DenseTensor& x, Passes passes,
                funcs::IntegerRounding rounding, const DenseTensor& out) {
   Pass& innermost = *std::ranges::max_element(passes, {}, &Pass::axis);
-  innermost.along_lanes = out.strides()[innermost.axis] <
-                          Blend::LanesOf(ctx.simd_target(), funcs::BlendTypeOf(x.dtype()));
+  const int64_t channels = out.strides()[innermost.axis];
+  const int64_t rows = out.numel() / out.dims()[innermost.axis] / channels;
+  innermost.along_lanes =
+      rows >= kLeastRowsForLanes &&
+      channels < Blend::LanesOf(ctx.simd_target(), funcs::BlendTypeOf(x.dtype()));
   OrderPasses(&passes);
   RunInSlabs(ctx, x, passes, rounding, out);
 }

@@ -15,14 +15,14 @@ namespace pten::cpu {
 // The resize of one axis.
 struct Pass {
   int axis;
-  int64_t taps;  // The most for one output.
+  int64_t taps;  // For each output.
   double step;   // About how many inputs apart the outputs lie.
 
-  // Writes the taps of an output, and returns how many. There is at least one.
-  std::function<int64_t(int64_t output, Tap* taps)> list;
+  // Fills `list` with the taps of the outputs from `first` on.
+  std::function<void(int64_t first, std::span<Tap> list)> list_taps;
 
   bool along_lanes = false;
-  int64_t first_output = 0;  // What `list` calls the first index of the output tensor.
+  int64_t first_output = 0;  // What `list_taps` calls the first index of the output tensor.
 };
 
 using Passes = absl::InlinedVector<Pass, 3>;
