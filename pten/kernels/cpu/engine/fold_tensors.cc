@@ -3,7 +3,6 @@
 #include <absl/container/inlined_vector.h>
 
 #include <algorithm>
-#include <optional>
 #include <span>
 
 #include "pten/core/ceil_div.h"
@@ -31,21 +30,24 @@ class SharedStrides {
  public:
   explicit SharedStrides(const DenseTensor& first) : operands_{&first} {}
 
-  // Nothing if `x` needs an operand of its own, and there is no room for one.
-  std::optional<Placement> Place(const DenseTensor& x) {
-    const auto matches = [&](const DenseTensor* operand) {
-      return (x.is_contiguous() && operand->is_contiguous()) || x.strides() == operand->strides();
-    };
-    const auto k =
-        static_cast<size_t>(std::ranges::find_if(operands_, matches) - operands_.begin());
-    if (k == kMaxOperands) return std::nullopt;
+  bool HasRoomFor(const DenseTensor& x) const { return Find(x) < kMaxOperands; }
+
+  Placement Place(const DenseTensor& x) {
+    const size_t k = Find(x);
     if (k == operands_.size()) operands_.push_back(&x);
-    return Placement{k, operands_[k]->unchecked_data(), x.unchecked_data()};
+    return {k, operands_[k]->unchecked_data(), x.unchecked_data()};
   }
 
   std::span<const DenseTensor* const> operands() const { return operands_; }
 
  private:
+  size_t Find(const DenseTensor& x) const {
+    const auto matches = [&](const DenseTensor* operand) {
+      return (x.is_contiguous() && operand->is_contiguous()) || x.strides() == operand->strides();
+    };
+    return static_cast<size_t>(std::ranges::find_if(operands_, matches) - operands_.begin());
+  }
+
   absl::InlinedVector<const DenseTensor*, kMaxOperands> operands_;
 };
 
@@ -66,17 +68,16 @@ void FoldTensors(const CPUContext& ctx, const FoldLoops& loops,
   if (out.numel() == 0) return;
   const TotalsCodec codec(ctx.simd_target(), out.dtype(), out.dtype());
   SharedStrides strides(LeaderOf(inputs, out));
-  const Placement output = *strides.Place(out);
+  const Placement output = strides.Place(out);
   absl::InlinedVector<Placement, 16> terms;
   std::vector<DenseTensor> copies;
   for (const DenseTensor* x : inputs) {
     if (x->numel() == 0) continue;
-    std::optional<Placement> term = strides.Place(*x);
-    if (!term) {
+    if (!strides.HasRoomFor(*x)) {  // Rare. A contiguous copy shares the operand of `out`.
       Copy(ctx, *x, copies.emplace_back(ctx.allocator(), MetaTensor(out.dtype(), out.dims())));
-      term = strides.Place(copies.back());
+      x = &copies.back();
     }
-    terms.push_back(*term);
+    terms.push_back(strides.Place(*x));
   }
 
   const TileGrid grid(strides.operands(), codec.capacity());
