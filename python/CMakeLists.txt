@@ -21,6 +21,10 @@ set_target_properties(pten_module PROPERTIES
   OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package}
   INSTALL_RPATH "$ORIGIN/lib" INSTALL_RPATH_USE_LINK_PATH ON)
 
+# An RPATH, unlike a RUNPATH, leaves the interpreter's own in force. Otherwise, importing pten into
+# a conda environment would load the system's libstdc++, which is too old for that one's PyTorch.
+target_link_options(pten_module PRIVATE LINKER:--disable-new-dtags)
+
 file(GLOB headers CONFIGURE_DEPENDS
   ${PROJECT_SOURCE_DIR}/pten/api/include/*.h ${PROJECT_SOURCE_DIR}/pten/infermeta/*.h)
 set(generated ${package}/_docstrings.json ${package}/_operators.pyi)

@@ -28,7 +28,7 @@ ANNOTATIONS = {
     "bool": "bool",
     "integer": "SupportsIndex",
     "real": "SupportsFloat",
-    "scalar": "Operand",
+    "scalar": "Operand | str",
     "integers": "Integers",
     "reals": "Reals",
     "dtype": "DType",
@@ -46,14 +46,16 @@ from pten._typing import DType, Integers, Operand, Reals, TensorLike, Tensors
 
 
 def prose(comment: str) -> str:
-    """The text of a comment, without its examples, which are C++."""
+    """The text of a comment, without its C++ examples, and with enumerators as strings."""
     text = re.sub(r"(?m)^ *///? ?", "", comment)
     text = re.sub(r":?\n\n(?:  .*\n)+", lambda m: ".\n" if m[0][0] == ":" else "\n", text)
-    return re.sub(r"\b(\w+)::k([A-Z]\w*)", snake_case, text).strip()
+    return (
+        re.sub(r"\b(?:\w+::)?k([A-Z]\w*)", snake_case, text).replace(".layout()", ".layout").strip()
+    )
 
 
 def snake_case(enumerator: re.Match[str]) -> str:
-    return '"' + re.sub(r"(?<!^)(?=[A-Z])", "_", enumerator[2]).lower() + '"'
+    return '"' + re.sub(r"(?<!^)(?=[A-Z])", "_", enumerator[1]).lower() + '"'
 
 
 def field_comments(struct: str, headers: str) -> dict[str, str]:

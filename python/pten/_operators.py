@@ -25,6 +25,4 @@ __all__ = list(_functions)
 
 if TYPE_CHECKING:  # In the source tree, where there is no stub yet.
 
-    def __getattr__(name: str) -> Callable[..., "Tensor"]: ...
-
-    from pten._tensor import Tensor
+    def __getattr__(name: str) -> Any: ...

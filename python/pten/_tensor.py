@@ -13,28 +13,26 @@ from pten._typing import DType, Integers, Operand
 if TYPE_CHECKING:
     from numpy.typing import DTypeLike, NDArray
 
-    Method = Callable[["Tensor", Operand], "Tensor"]
+
+def _takes_operand(self: Tensor, other: object) -> bool:
+    return hasattr(other, "__dlpack__") or hasattr(other, "__float__") or isinstance(other, complex)
 
 
-def _binary(name: str, *, only_bool: bool = False) -> tuple[Method, Method, Method]:
-    """The plain, reflected and in-place methods that call the operator `name`."""
-
-    def call(x: Operand, y: Operand, out: Tensor | None = None) -> Any:
-        if not (_is_operand(x) and _is_operand(y)):
-            return NotImplemented
-        if only_bool and not (_is_bool(x) and _is_bool(y)):
-            return NotImplemented
-        return getattr(ops, name)(x, y, out=out)
-
-    return call, lambda self, other: call(other, self), lambda self, other: call(self, other, self)
+def _takes_bools(self: Tensor, other: object) -> bool:
+    """On integers `&` is bitwise, which a logical operator cannot stand in for."""
+    is_bool = isinstance(other, bool) or str(getattr(other, "dtype", "")).endswith("bool")
+    return is_bool and self.dtype == "bool"
 
 
-def _is_operand(x: object) -> bool:
-    return hasattr(x, "__dlpack__") or hasattr(x, "__float__") or isinstance(x, complex)
-
-
-def _is_bool(x: object) -> bool:
-    return isinstance(x, bool) or str(getattr(x, "dtype", "")).endswith("bool")
+def _binary(
+    op: Callable[..., Tensor], takes: Callable[[Tensor, object], bool] = _takes_operand
+) -> tuple[Callable[[Tensor, Operand], Tensor], ...]:
+    """The plain, reflected and in-place methods of an operator."""
+    return (
+        lambda self, other: op(self, other) if takes(self, other) else NotImplemented,
+        lambda self, other: op(other, self) if takes(self, other) else NotImplemented,
+        lambda self, other: op(self, other, out=self) if takes(self, other) else NotImplemented,
+    )
 
 
 @final
@@ -98,8 +96,7 @@ class Tensor(_core.TensorBase):
         array = numpy.asarray(self.numpy(), dtype)
         return array.copy() if copy else array
 
-    __add__, __radd__, __iadd__ = _binary("add")
-    __and__, __rand__, __iand__ = _binary("logical_and", only_bool=True)
+    __add__, __radd__, __iadd__ = _binary(ops.add)
 
     def __invert__(self) -> Tensor:
         if self.dtype != "bool":
@@ -130,6 +127,9 @@ class Tensor(_core.TensorBase):
         if self.shape or "int" not in self.dtype:
             raise TypeError(f"an index must be 0-D and an integer, but is {self.dtype}{self.shape}")
         return int(self.item())
+
+    def __format__(self, spec: str) -> str:
+        return format(self.item(), spec) if spec else str(self)
 
     def __sizeof__(self) -> int:
         return super().__sizeof__() + self.nbytes  # Dask plans its memory by this.

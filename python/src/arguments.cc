@@ -25,6 +25,12 @@ std::optional<Scalar> TryBuiltinNumber(nb::handle object, std::string_view name)
   return Scalar(complex128(PyComplex_RealAsDouble(number), PyComplex_ImagAsDouble(number)));
 }
 
+// Or the type of one. It has the attributes of an array, but no memory to share.
+bool IsNumPyScalar(nb::handle object) {
+  return !nb::hasattr(object, "__dlpack__") && nb::hasattr(object, "dtype") &&
+         nb::hasattr(object, "item");
+}
+
 // A number, or a tensor of one element.
 Scalar ToScalar(nb::handle object, std::string_view name, std::string_view expected) {
   if (const std::optional<Scalar> number = TryNumber(object, name)) return *number;
@@ -64,29 +70,29 @@ NumberArray<T> ToNumbers(nb::handle object, std::string_view name) {
   return ToElement<T>(object, name, expected);
 }
 
-// NumPy's dtypes and scalar types, and PyTorch's and Paddle's dtypes, all print their names.
+// Python's number types mean what they do to NumPy.
+std::optional<std::string> TryNameOfType(nb::handle type) {
+  if (type.is(nb::handle(&PyBool_Type))) return "bool";
+  if (type.is(nb::handle(&PyLong_Type))) return "int64";
+  if (type.is(nb::handle(&PyFloat_Type))) return "float64";
+  if (type.is(nb::handle(&PyComplex_Type))) return "complex128";
+  if (!IsNumPyScalar(type)) return std::nullopt;
+  return nb::str(nb::object(type(0).attr("dtype"))).c_str();
+}
+
+// The dtypes of NumPy, PyTorch and Paddle print as "int8", "torch.int8" and "paddle.int8".
 std::optional<std::string> TryDataTypeName(nb::handle object) {
-  const nb::handle type = PyType_Check(object.ptr()) ? object : object.type();
-  const std::string type_name = nb::type_name(type).c_str();
-  const auto is_from = [&](const char* package) { return type_name.starts_with(package); };
-  std::string text;
-  if (type.is(object)) {
-    if (type_name == "int") return "int64";
-    if (type_name == "float") return "float64";
-    if (type_name == "complex") return "complex128";
-    if (type_name != "bool" && !is_from("numpy.") && !is_from("ml_dtypes.")) return std::nullopt;
-    text = type_name == "numpy.bool_" ? "bool" : type_name;
-  } else if (is_from("numpy.dtype") || nb::hasattr(object, "isnative") || is_from("torch.dtype") ||
-             (is_from("paddle.") && type_name.ends_with("Type"))) {
-    text = nb::str(object).c_str();
-  } else {
-    return std::nullopt;
-  }
+  if (PyType_Check(object.ptr())) return TryNameOfType(object);
+  const std::string_view type = Py_TYPE(object.ptr())->tp_name;
+  const bool is_dtype = nb::hasattr(object, "isnative") || type == "torch.dtype" ||
+                        (type.starts_with("paddle.") && type.ends_with("Type"));
+  if (!is_dtype) return std::nullopt;
+  const std::string text = nb::str(object).c_str();
   return text.substr(text.rfind('.') + 1);
 }
 
 Attribute ListToAttribute(const nb::tuple& items, std::string_view name) {
-  if (items.size() > 0 && PyUnicode_Check(items[0].ptr())) {
+  if (!items.empty() && PyUnicode_Check(items[0].ptr())) {
     std::vector<std::string> texts;
     for (const nb::handle item : items) texts.emplace_back(ToText(item, name));
     return texts;
@@ -111,9 +117,8 @@ std::string_view ToText(nb::handle object, std::string_view name) {
 
 std::optional<Scalar> TryNumber(nb::handle object, std::string_view name) {
   if (const std::optional<Scalar> number = TryBuiltinNumber(object, name)) return number;
-  const bool is_numpy_scalar = !PyType_Check(object.ptr()) && !nb::hasattr(object, "__dlpack__") &&
-                               nb::hasattr(object, "dtype") && nb::hasattr(object, "item");
-  return is_numpy_scalar ? TryBuiltinNumber(object.attr("item")(), name) : std::nullopt;
+  if (PyType_Check(object.ptr()) || !IsNumPyScalar(object)) return std::nullopt;
+  return TryBuiltinNumber(object.attr("item")(), name);
 }
 
 DataType ToDataType(nb::handle object, std::string_view name) {
@@ -156,6 +161,7 @@ Attribute ToAttribute(nb::handle object, const api::ParameterInfo& parameter) {
     case ParameterKind::kReal:
       return ToElement<double>(object, name, "a real number");
     case ParameterKind::kScalar:
+      if (PyUnicode_Check(object.ptr())) return ToText(object, name);  // Such as "inf".
       return ToScalar(object, name, "a number");
     case ParameterKind::kIntegers:
       return ToIntegers(object, name);

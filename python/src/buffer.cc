@@ -1,10 +1,12 @@
 // Python's buffer protocol. Unlike DLPack it is safe for any strides, so NumPy and pickle use it.
+#include <algorithm>
 #include <memory>
 
 #include "pten/api/include/creation.h"
 #include "pten/core/check.h"
 #include "python/src/arguments.h"
 #include "python/src/bindings.h"
+#include "python/src/gil.h"
 
 namespace pten::python {
 namespace {
@@ -89,28 +91,21 @@ nb::object BytesOf(const Tensor& self) {
   return ToPython(ViewOf(self, meta));
 }
 
-// Keeps an exporter's memory in place. Any thread may drop the last reference.
-std::shared_ptr<Py_buffer> Acquire(nb::handle exporter) {
-  auto buffer = std::make_unique<Py_buffer>();
-  if (PyObject_GetBuffer(exporter.ptr(), buffer.get(), PyBUF_SIMPLE) != 0) throw nb::python_error();
-  return {buffer.release(), [](Py_buffer* acquired) {
-            const std::unique_ptr<Py_buffer> owner(acquired);
-            if (Py_IsInitialized() == 0) return;
-            const nb::gil_scoped_acquire gil;
-            PyBuffer_Release(acquired);
-          }};
-}
-
 // A writable tensor, which shares the memory of `data` if that is writable and aligned.
 nb::object FromBytes(nb::handle data, nb::handle dtype, nb::handle shape) {
-  const std::shared_ptr<Py_buffer> buffer = Acquire(data);
+  nb::object view = Checked(PyMemoryView_FromObject(data.ptr()));  // It keeps the memory in place.
+  const Py_buffer* buffer = PyMemoryView_GET_BUFFER(view.ptr());
+  PT_CHECK(PyBuffer_IsContiguous(buffer, 'C'), kInvalidArgument, "the bytes are not contiguous");
   const MetaTensor meta(ToDataType(dtype, "dtype"), ToDims(shape, "shape"));
+  PT_CHECK(std::ranges::count(meta.dims(), kUnknownDim) == 0, kInvalidArgument,
+           "shape {} has a negative size", meta.dims());
   const auto element_size = static_cast<int64_t>(SizeOf(meta.dtype()));
   PT_CHECK(buffer->len % element_size == 0 && buffer->len / element_size == meta.numel(),
            kInvalidArgument, "{} bytes are not the elements of a {} tensor", buffer->len, meta);
   if (buffer->readonly == 0 && reinterpret_cast<uintptr_t>(buffer->buf) % element_size == 0) {
+    const std::shared_ptr<PyObject> owner(view.release().ptr(), DropFromAnyThread);
     return ToPython(
-        from_blob(buffer->buf, meta.dims(), meta.dtype(), {.deleter = [buffer](void*) {}}));
+        from_blob(buffer->buf, meta.dims(), meta.dtype(), {.deleter = [owner](void*) {}}));
   }
   return ToPython(ViewOf(CopyOf(from_blob(buffer->buf, {buffer->len}, DataType::UINT8)), meta));
 }

@@ -75,9 +75,10 @@ Tensor ConsumeCapsule(nb::handle capsule, std::string_view name) {
   }
 }
 
-// The constant parts of the call `object.__dlpack__(max_version=(1, 0))`.
+// The names and constants in `object.__dlpack__(max_version=(1, 0))`, made once.
 struct Request {
   nb::handle method = PyUnicode_InternFromString("__dlpack__");
+  nb::handle is_neg = PyUnicode_InternFromString("is_neg");
   nb::handle keywords =
       nb::make_tuple(nb::steal(PyUnicode_InternFromString("max_version"))).release();
   nb::handle max_version = nb::make_tuple(1, 0).release();
@@ -163,6 +164,9 @@ std::optional<Tensor> ImportDLPack(nb::handle object, std::string_view name) {
   if (PyCapsule_CheckExact(object.ptr())) return ConsumeCapsule(object, name);
   static const Request request;
   if (PyType_Check(object.ptr()) || !nb::hasattr(object, request.method)) return std::nullopt;
+  // PyTorch exports a lazily negated tensor without its sign.
+  PT_CHECK(!nb::hasattr(object, request.is_neg) || !object.attr(request.is_neg)().is(Py_True),
+           kInvalidArgument, "{} has PyTorch's negative bit set; call resolve_neg() first", name);
 
   PyObject* arguments[] = {object.ptr(), request.max_version.ptr()};
   PyObject* capsule =

@@ -28,7 +28,7 @@ PyObject* BuiltinFor(const Error& error) {
 
 void ThrowWrongType(std::string_view name, std::string_view expected, nb::handle object) {
   const std::string found =
-      object.is_none() ? "None" : fmt::format("of type {}", nb::inst_name(object).c_str());
+      object.is_none() ? "None" : fmt::format("of type {}", Py_TYPE(object.ptr())->tp_name);
   throw WrongType(fmt::format("{} must be {}, but is {}", name, expected, found));
 }
 

@@ -1,3 +1,4 @@
+// Giving up and taking Python's global lock, safely also while the interpreter exits.
 #pragma once
 
 #include <Python.h>
@@ -10,25 +11,37 @@ namespace pten::python {
 // Less work than this takes microseconds, while winning the GIL back can take milliseconds.
 inline constexpr int64_t kMostElementsUnderGil = 1 << 12;
 
+// At exit, Python before 3.14 ends a thread that waits for the GIL by unwinding its stack, which in
+// a destructor would abort the process. Later versions park the thread, and so does this.
+template <class Function>
+auto WaitForGil(const Function& take) noexcept {
+  try {
+    return take();
+  } catch (...) {
+    while (true) pause();
+  }
+}
+
 // Lets other Python threads run for as long as it lives.
 class ReleasedGil {
  public:
   explicit ReleasedGil(bool release = true) : state_(release ? PyEval_SaveThread() : nullptr) {}
   ReleasedGil(const ReleasedGil&) = delete;
   ReleasedGil& operator=(const ReleasedGil&) = delete;
-
   ~ReleasedGil() {
-    try {
-      if (state_ != nullptr) PyEval_RestoreThread(state_);
-    } catch (...) {
-      // Before 3.14, Python ends a daemon thread at exit by unwinding its stack, which would abort
-      // the process here. Later versions park the thread, and so does this.
-      while (true) pause();
-    }
+    if (state_ != nullptr) WaitForGil([this] { PyEval_RestoreThread(state_); });
   }
 
  private:
   PyThreadState* state_;
 };
+
+// Drops a reference from any thread. Once the interpreter has ended, there is nothing to drop.
+inline void DropFromAnyThread(PyObject* object) noexcept {
+  if (Py_IsInitialized() == 0) return;
+  const PyGILState_STATE state = WaitForGil(PyGILState_Ensure);
+  Py_DECREF(object);
+  PyGILState_Release(state);
+}
 
 }  // namespace pten::python

@@ -11,6 +11,14 @@
 namespace pten::python {
 namespace {
 
+// NumPy reads a bool or an array with axes as a mask or a list of indices, which select a copy.
+bool IsIndex(nb::handle item) {
+  if (PyLong_Check(item.ptr())) return !PyBool_Check(item.ptr());
+  const std::optional<Tensor> tensor = TryTensor(item, "an index");
+  if (!tensor) return PyIndex_Check(item.ptr()) != 0;
+  return tensor->dims().size() == 0 && IsInteger(tensor->dtype());
+}
+
 // Builds the metadata of a view, from the first axis of `source` to the last.
 class Selection {
  public:
@@ -37,14 +45,7 @@ class Selection {
   }
 
   void Pick(nb::handle item) {
-    // NumPy reads a bool or an array as a mask or a list of indices, which select a copy.
-    const bool is_integer =
-        PyLong_CheckExact(item.ptr()) ||
-        (PyIndex_Check(item.ptr()) && !PyBool_Check(item.ptr()) &&
-         nb::getattr(item, "ndim", nb::int_(0)).equal(nb::int_(0)) &&
-         !std::string_view(nb::str(nb::getattr(item, "dtype", nb::none())).c_str())
-              .ends_with("bool"));
-    if (!is_integer) ThrowWrongType("an index", "an integer, a slice, None or Ellipsis", item);
+    if (!IsIndex(item)) ThrowWrongType("an index", "an integer, a slice, None or Ellipsis", item);
     const int64_t index = PyNumber_AsSsize_t(item.ptr(), PyExc_IndexError);
     if (index == -1 && PyErr_Occurred() != nullptr) throw nb::python_error();
     PT_CHECK(index >= -size() && index < size(), kOutOfRange,

@@ -9,6 +9,7 @@
 #include "python/src/bindings.h"
 #include "python/src/dlpack.h"
 #include "python/src/gil.h"
+#include "python/src/numpy_array.h"
 
 namespace pten::python {
 namespace {
@@ -30,8 +31,9 @@ nb::object ToNestedLists(const DenseTensor& tensor, int axis, const std::byte* f
 }
 
 const SelectedRows& RowsOf(const Tensor& tensor) {
-  PT_CHECK(tensor.is_selected_rows(), kInvalidArgument,
-           "only a SelectedRows has rows, a height and a value, but this is a DenseTensor");
+  if (!tensor.is_selected_rows()) {
+    throw nb::attribute_error("only a SelectedRows has rows, a height and a value");
+  }
   return static_cast<const SelectedRows&>(*tensor.impl());
 }
 
@@ -110,6 +112,7 @@ const Tensor* HeldTensor(nb::handle object) {
 
 std::optional<Tensor> TryTensor(nb::handle object, std::string_view name) {
   if (const Tensor* held = HeldTensor(object)) return *held;
+  if (std::optional<Tensor> array = TryNumPyArray(object)) return array;
   return ImportDLPack(object, name);
 }
 
@@ -138,7 +141,13 @@ TensorClass BindTensorObject(nb::module_& module) {
           "copy", [](const Tensor& self) { return ToPython(CopyOf(self)); },
           "A contiguous, writable copy.")
       .def(
-          "item", [](const Tensor& self) { return ToPython(Scalar(self)); },
+          "item",
+          [](const Tensor& self) {
+            PT_CHECK(self.numel() == 1, kInvalidArgument,
+                     "only a tensor of one element is a number, but this has shape {}",
+                     self.dims());
+            return ToPython(Scalar(self));
+          },
           "The only element, as a Python number.")
       .def(
           "tolist",
