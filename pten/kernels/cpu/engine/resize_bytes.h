@@ -7,9 +7,9 @@
 
 namespace pten::cpu {
 
-// Fills `out`, which is contiguous, not empty, and not of the same size as `x`, which may have any
-// strides. Returns false, having done nothing, unless the convention's library has such a resize of
-// bytes.
+// Fills `out`, which is contiguous and not empty, and whose layout says where the channels of both
+// tensors are. `x` may have any strides. The caller has dealt with a resize that is a plain copy.
+// Returns false, having done nothing, unless the convention's library has such a resize of bytes.
 bool ResizeBytes(const CPUContext& ctx, const DenseTensor& x, const InterpolateOptions& options,
                  const DenseTensor& out);
 

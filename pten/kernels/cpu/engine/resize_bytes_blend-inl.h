@@ -19,7 +19,7 @@ HWY_INLINE void ForEachStep(int64_t size, const Step& step) {
   step(size - kBlendStep);
 }
 
-#if HWY_TARGET != HWY_SCALAR
+#if HWY_TARGET != HWY_SCALAR && HWY_TARGET != HWY_EMU128
 
 inline constexpr int64_t kInt16Lanes = kVectorBytes / 2;
 
@@ -80,7 +80,7 @@ void BlendPairs(const BlendPlan& plan, const BlendTaps& taps, int64_t size, std:
 
   ForEachStep(size, [&](int64_t i) HWY_ATTR {
     PairSum<kWide> sums[2][2];
-    for (auto& halves : sums) halves[0].Reset(bias), halves[1].Reset(bias);
+    for (auto& halves : sums) halves[0].StartFrom(bias), halves[1].StartFrom(bias);
     int64_t round = 0;
     do {
       const auto low = spread(round * kParts);

@@ -9,7 +9,7 @@ inline constexpr int64_t kBlocks = kVectorBytes / kWindowBytes;
 
 inline int64_t BlocksInVector() { return kBlocks; }
 
-#if HWY_TARGET != HWY_SCALAR
+#if HWY_TARGET != HWY_SCALAR && HWY_TARGET != HWY_EMU128
 
 using FilterKind = FilterPlan::Kind;
 using Bytes = hn::ScalableTag<uint8_t>;
@@ -83,7 +83,7 @@ void FilterPairs(const FilterPlan& plan, FilterRows rows, int64_t step, int64_t 
     for (auto& half : halves) {
       Windows<kSplit> windows(offsets, shuffle, pixel_stride);
       PairSum<kWide> sums[kFilterRows];
-      for (auto& sum : sums) sum.Reset(bias);
+      for (auto& sum : sums) sum.StartFrom(bias);
       int64_t round = rounds;
       do {
         const auto low = hn::LoadU(d, weights);
@@ -137,7 +137,7 @@ inline void FilterFloats(const FilterPlan& plan, FilterRows rows, int64_t step, 
 }
 
 inline RowFilter::Loop FilterLoopFor(const FilterPlan& plan) {
-  using enum FilterKind;
+  using enum FilterPlan::Kind;
   if (plan.kind == kFloats) return FilterFloats;
   if (plan.kind == kWidePairs) {
     return plan.is_split ? FilterPairs<kWidePairs, true> : FilterPairs<kWidePairs, false>;

@@ -9,7 +9,7 @@
 #include "pten/kernels/cpu/engine/bytes-inl.h"
 #include "pten/kernels/cpu/engine/resize_bytes_taps.h"
 
-#if HWY_TARGET != HWY_SCALAR
+#if HWY_TARGET != HWY_SCALAR && HWY_TARGET != HWY_EMU128
 HWY_BEFORE_NAMESPACE();
 namespace pten::cpu::HWY_NAMESPACE {
 
@@ -19,10 +19,9 @@ using Int32s = hn::ScalableTag<int32_t>;
 template <bool kWide>
 class PairSum {
  public:
-  HWY_INLINE void Reset(hn::Vec<Int32s> bias) {
-    low_ = bias;
-    high_ = hn::Zero(Int32s());
-  }
+  HWY_INLINE PairSum() : low_(hn::Zero(Int32s())), high_(low_) {}
+
+  HWY_INLINE void StartFrom(hn::Vec<Int32s> bias) { low_ = bias; }
 
   // `low` and `high` hold the two parts of WeightPairs.
   HWY_INLINE void Add(hn::Vec<Int16s> pixels, hn::Vec<Int16s> low, hn::Vec<Int16s> high) {
