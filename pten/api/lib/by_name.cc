@@ -213,7 +213,9 @@ struct PreparedOp::State {
     }
     const std::vector<Tensor>& tensors = retagged.empty() ? inputs : retagged;
     if (!translated.awaits_values) return RunOperator(translated, tensors, out);
-    return RunOperator(Translate(name, named, &tensors), tensors, out);
+    NamedCall sized = named;
+    for (size_t i = 0; i < tensors.size(); ++i) sized.metas[i] = MetaOf(tensors[i], "an input");
+    return RunOperator(Translate(name, sized, &tensors), tensors, out);
   }
 
   std::string name;
