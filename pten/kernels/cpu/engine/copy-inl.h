@@ -10,6 +10,7 @@ HWY_BEFORE_NAMESPACE();
 namespace pten::cpu::HWY_NAMESPACE {
 
 inline constexpr int64_t kAliasingStride = 512;
+inline constexpr int64_t kLongRun = 512;
 
 inline void CopyRows(Patch from, Patch to, int64_t rows, int64_t row_bytes) {
   for (int64_t row = 0; row < rows; ++row) MoveRun(from.at(row), to.at(row), row_bytes);
@@ -56,6 +57,16 @@ void FillRows(Patch from, Patch to, Extent extent) {
       hn::StoreU(vector, d, As<Word>(target + i));
     }
     hn::StoreU(vector, d, As<Word>(target + bytes - kVectorBytes));
+  }
+}
+
+// The first row of `to`, which is packed, into the others. Short rows double until a run is long.
+inline void RepeatFirstRow(Patch to, int64_t rows) {
+  const int64_t total = rows * to.row_stride;
+  int64_t run = to.row_stride;
+  for (int64_t done = run; done < total; done += run) {
+    if (run < kLongRun) run = done;
+    MoveRun(to.data, to.data + done, std::min(run, total - done));
   }
 }
 
@@ -175,6 +186,10 @@ template <int64_t kSize>
 void CopyPatch(Patch from, Patch to, Extent extent) {
   if (to.col_stride != kSize) return CopyAnyStrides<kSize>(from, to, extent);
   if (to.row_stride == extent.cols * kSize) {
+    if (from.row_stride == 0 && extent.rows > extent.cols) {
+      CopyAnyStrides<kSize>(from, to, {1, extent.cols});
+      return RepeatFirstRow(to, extent.rows);
+    }
     const int64_t done = ShufflePixels<kSize>(from, to, extent);
     if (done >= extent.rows) return;
     from = from.Sub(done, 0);

@@ -1,10 +1,25 @@
 #include "pten/kernels/cpu/engine/copy.h"
 
+#include <utility>
+
 #define HWY_TARGET_INCLUDE "pten/kernels/cpu/engine/copy-inl.h"
 #include "pten/backends/cpu/simd.h"
 #include HWY_TARGET_INCLUDE
 
 namespace pten::cpu {
+namespace {
+
+int64_t TileCapacity(DataType dtype) { return kTileBytes / static_cast<int64_t>(SizeOf(dtype)); }
+
+void CopyTiles(const CPUContext& ctx, const TileGrid& grid, DataType dtype) {
+  const PatchCopier copy = PatchCopierFor(ctx.simd_target(), SizeOf(dtype));
+  ctx.ParallelFor(grid.size(), grid.grain(), [&](int64_t begin, int64_t end) {
+    grid.ForEach(begin, end,
+                 [&](const Tile& tile) { copy(tile.operands[1], tile.operands[0], tile.extent); });
+  });
+}
+
+}  // namespace
 
 PatchCopier PatchCopierFor(SimdTarget target, size_t element_size) {
   switch (element_size) {
@@ -23,14 +38,14 @@ PatchCopier PatchCopierFor(SimdTarget target, size_t element_size) {
 
 void Copy(const CPUContext& ctx, const DenseTensor& from, const DenseTensor& to) {
   if (to.numel() == 0) return;
-  const size_t element_size = SizeOf(to.dtype());
-  const PatchCopier copy = PatchCopierFor(ctx.simd_target(), element_size);
   const DenseTensor* const operands[] = {&to, &from};
-  const TileGrid grid(operands, kTileBytes / static_cast<int64_t>(element_size));
-  ctx.ParallelFor(grid.size(), grid.grain(), [&](int64_t begin, int64_t end) {
-    grid.ForEach(begin, end,
-                 [&](const Tile& tile) { copy(tile.operands[1], tile.operands[0], tile.extent); });
-  });
+  CopyTiles(ctx, TileGrid(operands, TileCapacity(to.dtype())), to.dtype());
+}
+
+void Copy(const CPUContext& ctx, const DenseTensor& from, const DenseTensor& to,
+          TileGrid::Axes axes) {
+  const DenseTensor* const operands[] = {&to, &from};
+  CopyTiles(ctx, TileGrid(operands, std::move(axes), TileCapacity(to.dtype())), to.dtype());
 }
 
 }  // namespace pten::cpu

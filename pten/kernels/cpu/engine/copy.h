@@ -12,6 +12,10 @@ namespace pten::cpu {
 // Copies `from`, broadcast, into `to`. They have one dtype, and do not partly overlap.
 void Copy(const CPUContext& ctx, const DenseTensor& from, const DenseTensor& to);
 
+// The same along `axes`, whose strides are those of `to` and then `from`. `to` is not empty.
+void Copy(const CPUContext& ctx, const DenseTensor& from, const DenseTensor& to,
+          TileGrid::Axes axes);
+
 // The most that one patch may hold.
 inline constexpr int64_t kTileBytes = 16 << 10;
 

@@ -51,9 +51,19 @@ struct Tile {
 
 class TileGrid {
  public:
+  struct Axis {
+    int64_t size = 1;
+    std::array<int64_t, kMaxOperands> strides = {};  // Of each operand, in bytes.
+    int64_t step = 1;                                // How much of it one tile covers.
+  };
+  using Axes = absl::InlinedVector<Axis, kMaxRank>;
+
   // `operands` is the output, which is not empty, and then inputs that broadcast to its shape.
   // A tile has at most `capacity` elements.
   TileGrid(std::span<const DenseTensor* const> operands, int64_t capacity);
+
+  // Walks `axes` in place of the operands' own: up to twice kMaxRank, in any order, none of size 1.
+  TileGrid(std::span<const DenseTensor* const> operands, Axes axes, int64_t capacity);
 
   int64_t size() const { return size_; }
 
@@ -63,17 +73,15 @@ class TileGrid {
   void ForEach(int64_t begin, int64_t end, FunctionRef<void(const Tile&)> visit) const;
 
  private:
-  struct Axis {
-    int64_t size = 1;
-    std::array<int64_t, kMaxOperands> strides = {};
-    int64_t step = 1;  // How much of it one tile covers.
-  };
+  void MergeAxes(Axes& axes);
+  bool MoveTransposedAxisToRows();
+  void PickLongerRows(int64_t capacity);
+  void WalkRepeatsFirst();
 
-  void CollectAxes(std::span<const DenseTensor* const> operands);
-  bool PickRowAxis();
-
-  // Innermost first: columns, rows, then the rest.
-  absl::InlinedVector<Axis, kMaxRank> axes_;
+  // In the order of the walk, innermost first.
+  Axes axes_;
+  size_t col_axis_ = 0;
+  size_t row_axis_ = 1;
   std::array<std::byte*, kMaxOperands> origins_ = {};
   int64_t size_ = 1;
   int64_t grain_ = 1;
