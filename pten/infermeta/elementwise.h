@@ -3,6 +3,7 @@
 
 #include "pten/core/meta_tensor.h"
 #include "pten/core/operator.h"
+#include "pten/infermeta/rules.h"
 
 namespace pten {
 
@@ -11,6 +12,15 @@ PT_API void CastInferMeta(const MetaTensor& x, DataType dtype, MetaTensor* out);
 
 /// Broadcasts the shapes and promotes the dtypes.
 PT_API void ArithmeticInferMeta(const MetaTensor& x, const MetaTensor& y, MetaTensor* out);
+
+/// A bool for each element.
+PT_API void PredicateInferMeta(const MetaTensor& x, MetaTensor* out);
+
+/// A bool for each pair of elements, whose shapes broadcast and whose dtypes promote.
+PT_API void LogicalInferMeta(const MetaTensor& x, const MetaTensor& y, MetaTensor* out);
+
+PT_API void WhereInferMeta(const MetaTensor& condition, const MetaTensor& x, const MetaTensor& y,
+                           MetaTensor* out);
 
 struct UnaryOperator : Operator {
   static constexpr auto InferMeta = UnchangedInferMeta;
@@ -25,14 +35,35 @@ struct ArithmeticOperator : Operator {
   static constexpr Aliasing kAliasing = Aliasing::kElementwise;
 };
 
+struct PredicateOperator : UnaryOperator {
+  static constexpr auto InferMeta = PredicateInferMeta;
+};
+
+struct LogicalOperator : ArithmeticOperator {
+  static constexpr auto InferMeta = LogicalInferMeta;
+  static constexpr KeyDataType kKeyDataType = KeyDataType::kPromoted;
+  static DataType Promote(const MetaTensor& x, const MetaTensor& y) {
+    return pten::Promote(x.dtype(), y.dtype());
+  }
+};
+
 namespace ops {
 
 struct add : ArithmeticOperator {};
 struct assign : UnaryOperator {};
+struct floor : UnaryOperator {};
+struct logical_and : LogicalOperator {};
+struct logical_not : PredicateOperator {};
+struct square : UnaryOperator {};
 
 struct cast : UnaryOperator {
   static constexpr auto InferMeta = CastInferMeta;
   static constexpr Arg kArguments[] = {{"x"}, {"dtype"}};
+};
+
+struct where : ArithmeticOperator {
+  static constexpr auto InferMeta = WhereInferMeta;
+  static constexpr Arg kArguments[] = {{"condition"}, {"x"}, {"y"}};
 };
 
 }  // namespace ops

@@ -62,24 +62,26 @@ DDim BroadcastDims(const DDim& x, const DDim& y) {
   return out;
 }
 
+DataType Promote(DataType a, DataType b) {
+  if (a == b) return a;
+  PT_CHECK((IsFloating(a) && IsFloating(b)) || IsComplex(a) || IsComplex(b), kInvalidArgument,
+           "dtypes {} and {} do not promote, as only floats and complex numbers do; cast one first",
+           a, b);
+  return CommonType(a, b);
+}
+
 DataType PromoteForArithmetic(const MetaTensor& x, const MetaTensor& y) {
   const DataType a = x.dtype();
   const DataType b = y.dtype();
-  if (a == b) return a;
-
-  const bool both_floats = IsFloating(a) && IsFloating(b);
-  const bool same_kind =
-      both_floats || (IsInteger(a) && IsInteger(b)) || (IsComplex(a) && IsComplex(b));
   const bool x_is_number = x.rank() == 0;
   const bool y_is_number = y.rank() == 0;
+  if (a == b || !(x_is_number || y_is_number)) return Promote(a, b);
+
+  const bool same_kind = (IsFloating(a) && IsFloating(b)) || (IsInteger(a) && IsInteger(b)) ||
+                         (IsComplex(a) && IsComplex(b));
   if (x_is_number != y_is_number && same_kind) return x_is_number ? b : a;
   const DataType common = CommonType(a, b);
-  PT_CHECK(common != DataType::UNDEFINED &&
-               (both_floats || IsComplex(common) || x_is_number || y_is_number),
-           kInvalidArgument,
-           "dtypes {} and {} do not promote, as only floats and complex numbers do; cast one first",
-           a, b);
-  return common;
+  return common != DataType::UNDEFINED ? common : Promote(a, b);
 }
 
 }  // namespace pten

@@ -17,9 +17,12 @@ PT_API DataLayout ResolveDataFormat(DataLayout data_format, const MetaTensor& x)
 /// NumPy's broadcasting. An unknown size is assumed to fit.
 PT_API DDim BroadcastDims(const DDim& x, const DDim& y);
 
-/// The dtype in which Paddle does arithmetic on two tensors. Floats promote with floats, and
-/// complex with anything. Other pairs are refused, unless one operand is 0-D: that one then acts as
-/// a number, and gives way to a tensor of its own kind.
+/// The dtype that Paddle brings two tensors to. Floats promote with floats, and complex with
+/// anything. Other unequal pairs are refused.
+PT_API DataType Promote(DataType a, DataType b);
+
+/// As `Promote`, but a 0-D operand acts as a number: it goes with any dtype, and gives way to a
+/// tensor of its own kind.
 PT_API DataType PromoteForArithmetic(const MetaTensor& x, const MetaTensor& y);
 
 }  // namespace pten

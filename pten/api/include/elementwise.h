@@ -24,5 +24,23 @@ PT_API Tensor assign(const Tensor& x, Tensor* out = nullptr);
 /// 16-bit types wrap the int32. A complex number gives its real part, and any non-zero is true.
 PT_API Tensor cast(const Tensor& x, DataType dtype, Tensor* out = nullptr);
 
+/// The greatest whole number that is not above `x`, in the same dtype. Integers are unchanged.
+PT_API Tensor floor(const Tensor& x, Tensor* out = nullptr);
+
+/// `x * x`. Integers wrap.
+PT_API Tensor square(const Tensor& x, Tensor* out = nullptr);
+
+/// Whether `x` and `y` are both non-zero, as NaN is. They broadcast as in NumPy. Their dtypes must
+/// be equal, unless both are floats or one is complex.
+PT_API Tensor logical_and(const Tensor& x, const Tensor& y, Tensor* out = nullptr);
+
+/// Whether `x` is zero.
+PT_API Tensor logical_not(const Tensor& x, Tensor* out = nullptr);
+
+/// `x` where the bool `condition` is true, and else `y`, bit for bit. All three broadcast as in
+/// NumPy. Two float or complex dtypes promote to the wider, even if one is 0-D.
+PT_API Tensor where(const Tensor& condition, const Tensor& x, const Tensor& y,
+                    Tensor* out = nullptr);
+
 }  // namespace API
 }  // namespace pten

@@ -18,4 +18,25 @@ Tensor API::cast(const Tensor& x, DataType dtype, Tensor* out) {
 }
 PT_REGISTER_OP(cast);
 
+Tensor API::floor(const Tensor& x, Tensor* out) { return api::Call<ops::floor>(out, x); }
+PT_REGISTER_OP(floor);
+
+Tensor API::square(const Tensor& x, Tensor* out) { return api::Call<ops::square>(out, x); }
+PT_REGISTER_OP(square);
+
+Tensor API::logical_and(const Tensor& x, const Tensor& y, Tensor* out) {
+  return api::Call<ops::logical_and>(out, x, y);
+}
+PT_REGISTER_OP(logical_and);
+
+Tensor API::logical_not(const Tensor& x, Tensor* out) {
+  return api::Call<ops::logical_not>(out, x);
+}
+PT_REGISTER_OP(logical_not);
+
+Tensor API::where(const Tensor& condition, const Tensor& x, const Tensor& y, Tensor* out) {
+  return api::Call<ops::where>(out, condition, x, y);
+}
+PT_REGISTER_OP(where);
+
 }  // namespace pten

@@ -1,9 +1,7 @@
-#include "pten/core/kernel_registry.h"
 #include "pten/infermeta/elementwise.h"
 #include "pten/kernels/cpu/engine/elementwise.h"
-#include "pten/kernels/funcs/elementwise.h"
 
-PT_REGISTER_KERNEL(add, CPU, ALL_LAYOUT, pten::cpu::Binary<pten::funcs::Add>::Kernel,
-                   pten::AllTypes) {
-  kernel->AcceptStrides();
-}
+PT_REGISTER_ELEMENTWISE(add, pten::funcs::Add, pten::AllTypes)
+PT_REGISTER_ELEMENTWISE(floor, pten::funcs::Floor, pten::IntegerTypes, pten::FloatTypes)
+PT_REGISTER_ELEMENTWISE(square, pten::funcs::Square, pten::IntegerTypes, pten::FloatTypes,
+                        pten::ComplexTypes)

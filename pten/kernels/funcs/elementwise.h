@@ -1,7 +1,10 @@
 // Elementwise operators, as functions of one element. Halves arrive as float. A functor should not
-// branch or call libm, so that the compiler can vectorise its loop.
+// branch or call a function that is not an instruction, so that the compiler can vectorise its
+// loop.
 #pragma once
 
+#include <cmath>
+#include <cstdint>
 #include <type_traits>
 
 #include "pten/core/convert.h"
@@ -9,25 +12,85 @@
 
 namespace pten::funcs {
 
+// The base of a functor that gives the same bits for signed and unsigned integers, so that a
+// backend need compile only one of each pair.
+struct IgnoresSign {};
+
+// `x` in a type whose arithmetic wraps, since signed overflow is undefined. That includes the int
+// to which C++ would promote a uint16_t.
+template <class T>
+PT_HOST_DEVICE auto Wrapping(T x) {
+  if constexpr (std::is_integral_v<T>) {
+    return static_cast<std::make_unsigned_t<decltype(+x)>>(x);
+  } else {
+    return x;
+  }
+}
+
 template <class To>
 struct Cast {
   template <class From>
   PT_HOST_DEVICE To operator()(From x) const {
-    return Convert<To>(x);
+    if constexpr (std::is_floating_point_v<From> && std::is_integral_v<To> && sizeof(To) < 4 &&
+                  !std::is_same_v<To, bool>) {
+      // As Convert in fewer steps, since only the low bits of the int32 count: its upper limit has
+      // those of -1, and its lower limit those of 0.
+      const From above = x > From(-0x1p31) ? x : 0;
+      return static_cast<To>(static_cast<int32_t>(x >= From(0x1p31) ? -1 : above));
+    } else {
+      return Convert<To>(x);
+    }
   }
 };
 
-struct Add {
+struct Add : IgnoresSign {
   template <class T>
   PT_HOST_DEVICE T operator()(T x, T y) const {
-    if constexpr (std::is_same_v<T, bool>) {
-      return x | y;
-    } else if constexpr (std::is_integral_v<T>) {
-      using Unsigned = std::make_unsigned_t<T>;  // Wraps, where signed overflow is undefined.
-      return static_cast<T>(static_cast<Unsigned>(x) + static_cast<Unsigned>(y));
+    return static_cast<T>(Wrapping(x) + Wrapping(y));
+  }
+  PT_HOST_DEVICE bool operator()(bool x, bool y) const { return x | y; }
+};
+
+struct Square : IgnoresSign {
+  template <class T>
+  PT_HOST_DEVICE T operator()(T x) const {
+    return static_cast<T>(Wrapping(x) * Wrapping(x));
+  }
+};
+
+struct Floor : IgnoresSign {
+  template <class T>
+  PT_HOST_DEVICE T operator()(T x) const {
+    if constexpr (std::is_integral_v<T>) {
+      return x;
     } else {
-      return x + y;
+      return std::floor(x);
     }
+  }
+};
+
+struct LogicalAnd : IgnoresSign {
+  template <class T>
+  PT_HOST_DEVICE bool operator()(T x, T y) const {
+    return Convert<bool>(x) & Convert<bool>(y);
+  }
+};
+
+struct LogicalNot : IgnoresSign {
+  template <class T>
+  PT_HOST_DEVICE bool operator()(T x) const {
+    return !Convert<bool>(x);
+  }
+};
+
+struct Where {
+  template <class T>
+  PT_HOST_DEVICE T operator()(bool condition, T x, T y) const {
+    return condition ? x : y;
+  }
+  template <class T>
+  PT_HOST_DEVICE complex<T> operator()(bool condition, complex<T> x, complex<T> y) const {
+    return {condition ? x.real : y.real, condition ? x.imag : y.imag};
   }
 };
 

@@ -172,7 +172,7 @@ TEST_F(Threads, AreNotPinnedByAPinnedFirstCaller) {
 
 bool AddsOnes() {
   const Tensor ones = full({1 << 17}, 1);
-  return add(ones, ones).to_vector<float>() == std::vector<float>(1 << 17, 2);
+  return add(square(ones), ones).to_vector<float>() == std::vector<float>(1 << 17, 2);
 }
 
 testing::AssertionResult AForkedChildAddsAndHasThreads() {

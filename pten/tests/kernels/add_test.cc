@@ -61,7 +61,9 @@ TEST(Add, ManyTilesAndThreads) {
   const Shapes cases[] = {{{50'021}, {50'021}, {50'021}},
                           {{16'001, 3}, {3}, {16'001, 3}},
                           {{2, 3, 83, 97}, {3, 1, 1}, {2, 3, 83, 97}},
-                          {{19, 1}, {2'503}, {19, 2'503}}};
+                          {{19, 1}, {2'503}, {19, 2'503}},
+                          {{3'001, 2, 4}, {3'001, 1, 4}, {3'001, 2, 4}},
+                          {{67, 1'009}, {2, 1, 1'009}, {2, 67, 1'009}}};
   for (const Shapes& shapes : cases) {
     for (const DataType dtype : {FLOAT16, FLOAT32}) {
       Check(shapes, dtype, {Form::kContiguous, Form::kColumnMajor, Form::kMirrored});

@@ -5,6 +5,16 @@
 namespace pten::api {
 namespace {
 
+void Binary(Translation& call) {
+  call.Pass("X", "x");
+  call.Pass("Y", "y");
+}
+
+void Where(Translation& call) {
+  call.Pass("Condition", "condition");
+  Binary(call);
+}
+
 void Cast(Translation& call) {
   call.Pass("X", "x");
   call.FindAttribute("in_dtype");  // As in Paddle, the tensor's own dtype counts.
@@ -13,8 +23,7 @@ void Cast(Translation& call) {
 
 // `axis` is where the operand of lower rank begins in the other. -1 aligns their ends.
 void Elementwise(Translation& call) {
-  call.Pass("X", "x");
-  call.Pass("Y", "y");
+  Binary(call);
   const int axis = call.Get("axis", -1);
   const int difference = call.Meta("X").rank() - call.Meta("Y").rank();
   // Old programs carry any axis for equal shapes. A 0-D operand must stay one, to promote as one.
@@ -26,7 +35,10 @@ void Elementwise(Translation& call) {
 }
 
 PT_REGISTER_PADDLE_OPS({"assign", "assign", Unary}, {"cast", "cast", Cast},
-                       {"elementwise_add", "add", Elementwise});
+                       {"elementwise_add", "add", Elementwise}, {"floor", "floor", Unary},
+                       {"logical_and", "logical_and", Binary},
+                       {"logical_not", "logical_not", Unary}, {"square", "square", Unary},
+                       {"where", "where", Where});
 
 }  // namespace
 }  // namespace pten::api

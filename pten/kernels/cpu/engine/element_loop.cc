@@ -19,15 +19,23 @@ int64_t ElementSize(const DenseTensor& tensor) {
   return static_cast<int64_t>(SizeOf(tensor.dtype()));
 }
 
-bool IsHalf(DataType dtype) { return dtype == DataType::FLOAT16 || dtype == DataType::BFLOAT16; }
+bool IsWidened(const DenseTensor& tensor, Halves halves) {
+  return halves == Halves::kAsFloat &&
+         (tensor.dtype() == DataType::FLOAT16 || tensor.dtype() == DataType::BFLOAT16);
+}
+
+bool IsStartOf(Extent part, Extent whole) {
+  return part.cols == whole.cols ? part.rows <= whole.rows
+                                 : part.rows == 1 && part.cols < whole.cols;
+}
 
 // One operand's way between its tensor and the loop.
 class Stage {
  public:
-  void Attach(SimdTarget target, const DenseTensor& tensor) {
+  void Attach(SimdTarget target, const DenseTensor& tensor, Halves halves) {
     size_ = ElementSize(tensor);
     copy_ = PatchCopierFor(target, SizeOf(tensor.dtype()));
-    codec_ = HalfCodecFor(target, tensor.dtype());
+    if (IsWidened(tensor, halves)) codec_ = HalfCodecFor(target, tensor.dtype());
   }
 
   // Whether all the rows are one array that the loop or the codec can use where it lies.
@@ -39,8 +47,8 @@ class Stage {
   // Where the loop finds this input. With `as_one_row`, the rows follow each other without gaps.
   Patch Load(Patch patch, Extent extent, bool as_one_row) {
     if (IsDirect(patch, extent, as_one_row)) return patch;
-    // A broadcast input often needs just what the previous tile did.
-    if (patch == loaded_patch_ && extent == loaded_extent_) return ForLoop(extent);
+    // A broadcast input often needs just what the previous tile did, or the start of it.
+    if (patch == loaded_patch_ && IsStartOf(extent, loaded_extent_)) return ForLoop(extent);
     loaded_patch_ = patch;
     loaded_extent_ = extent;
     if (!IsPacked(patch, extent)) {
@@ -96,14 +104,18 @@ class Stage {
 };
 
 void RunTiled(const CPUContext& ctx, ElementLoop loop, const void* functor,
-              std::span<const DenseTensor* const> operands) {
-  int64_t widest = sizeof(float);
-  for (const DenseTensor* operand : operands) widest = std::max(widest, ElementSize(*operand));
+              std::span<const DenseTensor* const> operands, Halves halves) {
+  int64_t widest = 1;
+  for (const DenseTensor* operand : operands) {
+    widest = std::max(widest, ElementSize(*operand) * (IsWidened(*operand, halves) ? 2 : 1));
+  }
   const TileGrid grid(operands, kBufferBytes / widest);
 
   ctx.ParallelFor(grid.size(), grid.grain(), [&](int64_t begin, int64_t end) {
     std::array<Stage, kMaxOperands> stages;
-    for (size_t k = 0; k < operands.size(); ++k) stages[k].Attach(ctx.simd_target(), *operands[k]);
+    for (size_t k = 0; k < operands.size(); ++k) {
+      stages[k].Attach(ctx.simd_target(), *operands[k], halves);
+    }
 
     grid.ForEach(begin, end, [&](const Tile& tile) {
       const Extent extent = tile.extent;
@@ -124,15 +136,41 @@ void RunTiled(const CPUContext& ctx, ElementLoop loop, const void* functor,
   });
 }
 
+// Gives a loop over whole blocks of halves its tail, so that no operator has to compile one.
+struct PaddedLoop {
+  static void Run(const void* self, std::byte* const* arrays, int64_t count) {
+    const auto& [loop, functor, operands] = *static_cast<const PaddedLoop*>(self);
+    const int64_t whole = count - count % kHalfBlock;
+    loop(functor, arrays, whole);
+    if (whole == count) return;
+
+    constexpr int64_t kSize = sizeof(uint16_t);
+    const int64_t tail_bytes = (count - whole) * kSize;
+    alignas(kCacheLine) std::byte blocks[kMaxOperands][kHalfBlock * kSize];
+    std::array<std::byte*, kMaxOperands> tails = {blocks[0]};
+    for (size_t k = 1; k < operands; ++k) {
+      tails[k] = blocks[k];
+      std::fill_n(tails[k], kHalfBlock * kSize, std::byte{0});
+      std::copy_n(arrays[k] + whole * kSize, tail_bytes, tails[k]);
+    }
+    loop(functor, tails.data(), kHalfBlock);
+    std::copy_n(tails[0], tail_bytes, arrays[0] + whole * kSize);
+  }
+
+  ElementLoop loop;
+  const void* functor;
+  size_t operands;
+};
+
 }  // namespace
 
 void RunElementLoop(const CPUContext& ctx, ElementLoop loop, const void* functor,
-                    std::span<const DenseTensor* const> operands) {
+                    std::span<const DenseTensor* const> operands, Halves halves) {
   const int64_t count = operands[0]->numel();
   if (count == 0) return;
   for (const DenseTensor* operand : operands) {
-    if (!operand->is_contiguous() || operand->numel() != count || IsHalf(operand->dtype())) {
-      return RunTiled(ctx, loop, functor, operands);
+    if (!operand->is_contiguous() || operand->numel() != count || IsWidened(*operand, halves)) {
+      return RunTiled(ctx, loop, functor, operands, halves);
     }
   }
 
@@ -147,6 +185,12 @@ void RunElementLoop(const CPUContext& ctx, ElementLoop loop, const void* functor
   // many threads there are. Which of two NaNs an operation returns may differ there.
   constexpr int64_t kGrain = kGrainBytes / 8;
   count <= kGrain ? run(0, count) : ctx.ParallelFor(count, kGrain, run);
+}
+
+void RunHalfLoop(const CPUContext& ctx, ElementLoop loop, const void* functor,
+                 std::span<const DenseTensor* const> operands) {
+  const PaddedLoop padded = {loop, functor, operands.size()};
+  RunElementLoop(ctx, PaddedLoop::Run, &padded, operands, Halves::kAsBits);
 }
 
 }  // namespace pten::cpu

@@ -16,8 +16,19 @@ namespace pten::cpu {
 // the very same array as an input.
 using ElementLoop = void (*)(const void* functor, std::byte* const* arrays, int64_t count);
 
+// How 16-bit floats reach a loop.
+enum class Halves : uint8_t { kAsFloat, kAsBits };
+
 // `operands` is the output, allocated, and then inputs that broadcast to its shape.
 void RunElementLoop(const CPUContext& ctx, ElementLoop loop, const void* functor,
-                    std::span<const DenseTensor* const> operands);
+                    std::span<const DenseTensor* const> operands, Halves halves = Halves::kAsFloat);
+
+// Two of the widest vectors of float32.
+inline constexpr int64_t kHalfBlock = 32;
+
+// The same for operands of one 16-bit float dtype, and a loop that converts them itself, which
+// spares it the buffers. Its `count` is always a multiple of kHalfBlock.
+void RunHalfLoop(const CPUContext& ctx, ElementLoop loop, const void* functor,
+                 std::span<const DenseTensor* const> operands);
 
 }  // namespace pten::cpu

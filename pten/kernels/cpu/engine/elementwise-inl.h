@@ -1,10 +1,12 @@
-// The one loop of an elementwise operator, which the compiler vectorises for each target.
+// The loops of an elementwise operator, which the compiler vectorises for each target.
 #include <hwy/highway.h>
 
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
 #include <utility>
+
+#include "pten/kernels/cpu/engine/float_pairs-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace pten::cpu::HWY_NAMESPACE {
@@ -29,6 +31,28 @@ HWY_INLINE void MapArrays(Functor functor, std::byte* const* arrays, int64_t cou
                       reinterpret_cast<const Stored<In>*>(arrays[1 + kPositions])...);
 }
 
+// Maps two vectors at a time, through arrays so short that the compiler keeps them in registers.
+template <class Half, class Functor, size_t... kPositions>
+HWY_INLINE void MapHalves(Functor functor, std::byte* const* arrays, int64_t count,
+                          std::index_sequence<kPositions...> /*positions*/) {
+  const hn::ScalableTag<float> d;
+  constexpr int64_t kLanes = hn::MaxLanes(hn::ScalableTag<float>());
+  Half* const out = As<Half>(arrays[0]);
+  const Half* const inputs[] = {As<Half>(arrays[1 + kPositions])...};
+  for (int64_t i = 0; i < count; i += 2 * kLanes) {
+    float values[sizeof...(kPositions)][2 * kLanes];
+    for (size_t k = 0; k < sizeof...(kPositions); ++k) {
+      const auto pair = LoadTwoInAnyOrder(d, inputs[k] + i);
+      hn::StoreU(pair.first, d, values[k]);
+      hn::StoreU(pair.second, d, values[k] + kLanes);
+    }
+    float results[2 * kLanes];
+#pragma omp simd
+    for (int64_t j = 0; j < 2 * kLanes; ++j) results[j] = functor(values[kPositions][j]...);
+    StoreTwoAsLoaded({hn::LoadU(d, results), hn::LoadU(d, results + kLanes)}, d, out + i);
+  }
+}
+
 // `Call` is Functor(In...), as one type so that it can pass through Highway's macros.
 template <class Call>
 struct Loop;
@@ -38,6 +62,12 @@ struct Loop<Functor(In...)> {
   static void Run(const void* functor, std::byte* const* arrays, int64_t count) {
     MapArrays<Functor, In...>(*static_cast<const Functor*>(functor), arrays, count,
                               std::index_sequence_for<In...>());
+  }
+
+  template <class Half>
+  static void RunOn(const void* functor, std::byte* const* arrays, int64_t count) {
+    MapHalves<Half>(*static_cast<const Functor*>(functor), arrays, count,
+                    std::index_sequence_for<In...>());
   }
 };
 

@@ -1,38 +1,81 @@
 // The elementwise engine. An operator is a functor in funcs/elementwise.h and a registration:
 //
-//   PT_REGISTER_KERNEL(add, CPU, ALL_LAYOUT, pten::cpu::Binary<pten::funcs::Add>::Kernel, float) {
-//     kernel->AcceptStrides();
-//   }
+//   PT_REGISTER_ELEMENTWISE(add, pten::funcs::Add, pten::AllTypes)
 #pragma once
 
+#include <type_traits>
+
+#include "pten/core/kernel_registry.h"
 #include "pten/kernels/cpu/engine/element_loop.h"
 #include "pten/kernels/cpu/engine/tiles.h"
+#include "pten/kernels/funcs/elementwise.h"
 
 #define HWY_TARGET_INCLUDE "pten/kernels/cpu/engine/elementwise-inl.h"
 #include "pten/backends/cpu/simd.h"
 #include HWY_TARGET_INCLUDE
 
+#define PT_REGISTER_ELEMENTWISE(name, Functor, ...)                               \
+  PT_DETAIL_REGISTER_KERNEL(PtKernel_##name, name, CPU, ALL_LAYOUT,               \
+                            (::pten::cpu::KernelOf<Functor, T>()), __VA_ARGS__) { \
+    kernel->AcceptStrides();                                                      \
+  }
+
 namespace pten::cpu {
 
 // Allocates `out` and sets each element to `functor(inputs...)`. `In` are the inputs' element
-// types. The functor sees their compute types, and returns the compute type of `out`.
+// types. The functor sees their compute types, and returns the compute type of `out`. One that
+// neither takes nor returns float sees a 16-bit float as its bits.
 template <class... In, class Functor, class... Tensors>
 void Elementwise(const CPUContext& ctx, const Functor& functor, DenseTensor* out,
                  const Tensors&... inputs) {
   static_assert(sizeof...(In) == sizeof...(inputs) && sizeof...(In) < kMaxOperands);
   using Call = Functor(ComputeType<In>...);
+  using Out = std::invoke_result_t<Functor, ComputeType<In>...>;
+  constexpr bool kUsesFloat =
+      (std::is_same_v<Out, float> || ... || std::is_same_v<ComputeType<In>, float>);
+  const SimdTarget target = ctx.simd_target();
   ctx.Alloc(out);
   const DenseTensor* const operands[] = {out, &inputs...};
-  RunElementLoop(ctx, PT_FOR_TARGET(ctx.simd_target(), Loop<Call>::Run), &functor, operands);
+  if constexpr ((std::is_same_v<Out, float> && ... && std::is_same_v<ComputeType<In>, float>)) {
+    const auto all_are = [&](DataType dtype) {
+      return ((out->dtype() == dtype) && ... && (inputs.dtype() == dtype));
+    };
+    if (all_are(DataType::FLOAT16)) {
+      return RunHalfLoop(ctx, PT_FOR_TARGET(target, Loop<Call>::template RunOn<float16>), &functor,
+                         operands);
+    }
+    if (all_are(DataType::BFLOAT16)) {
+      return RunHalfLoop(ctx, PT_FOR_TARGET(target, Loop<Call>::template RunOn<bfloat16>), &functor,
+                         operands);
+    }
+  }
+  RunElementLoop(ctx, PT_FOR_TARGET(target, Loop<Call>::Run), &functor, operands,
+                 kUsesFloat ? Halves::kAsFloat : Halves::kAsBits);
 }
 
-template <class Functor>
-struct Binary {
-  template <class T, class Context>
-  static void Kernel(const Context& ctx, const DenseTensor& x, const DenseTensor& y,
-                     DenseTensor* out) {
-    Elementwise<T, T>(ctx, Functor(), out, x, y);
+template <class Functor, class T>
+void UnaryKernel(const CPUContext& ctx, const DenseTensor& x, DenseTensor* out) {
+  Elementwise<T>(ctx, Functor(), out, x);
+}
+
+template <class Functor, class T>
+void BinaryKernel(const CPUContext& ctx, const DenseTensor& x, const DenseTensor& y,
+                  DenseTensor* out) {
+  Elementwise<T, T>(ctx, Functor(), out, x, y);
+}
+
+// The 16-bit floats share the kernel of float32, and a signed integer that of its unsigned twin if
+// the functor allows.
+template <class Functor, class T>
+constexpr auto KernelOf() {
+  constexpr bool kIsSignedInteger = std::is_integral_v<T> && std::is_signed_v<T>;
+  if constexpr (kIsSignedInteger && std::is_base_of_v<funcs::IgnoresSign, Functor>) {
+    return KernelOf<Functor, std::make_unsigned_t<T>>();
+  } else if constexpr (std::is_invocable_v<Functor, ComputeType<T>>) {
+    return &UnaryKernel<Functor, ComputeType<T>>;
+  } else {
+    return &BinaryKernel<Functor, ComputeType<T>>;
   }
-};
+}
 
 }  // namespace pten::cpu
