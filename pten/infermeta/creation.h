@@ -13,6 +13,10 @@ PT_API void EmptyInferMeta(const IntArray& shape, DataType dtype, const Place& p
                            MetaTensor* out);
 PT_API void FullInferMeta(const IntArray& shape, const Scalar& value, DataType dtype,
                           const Place& place, MetaTensor* out);
+PT_API void FillConstantBatchSizeLikeInferMeta(const MetaTensor& input, const IntArray& shape,
+                                               DataType dtype, const Scalar& value,
+                                               int input_dim_idx, int output_dim_idx,
+                                               MetaTensor* out);
 
 namespace ops {
 
@@ -27,6 +31,13 @@ struct full : Operator {
   static constexpr Arg kArguments[] = {
       {"shape"}, {"fill_value"}, {"dtype", "float32"}, {"place", "cpu"}};
   static constexpr KeyDataType kKeyDataType = KeyDataType::kOutput;
+};
+
+// Its key has the dtype of `input`, since with kOutput `input` would be cast.
+struct fill_constant_batch_size_like : Operator {
+  static constexpr auto InferMeta = FillConstantBatchSizeLikeInferMeta;
+  static constexpr Arg kArguments[] = {
+      {"input"}, {"shape"}, {"dtype"}, {"value"}, {"input_dim_idx", 0}, {"output_dim_idx", 0}};
 };
 
 }  // namespace ops

@@ -17,6 +17,7 @@ PT_API void ReshapeInferMeta(const MetaTensor& x, const IntArray& shape, MetaTen
 /// The strides with which the elements of `x`, in row-major order, have shape `dims`, if any do.
 PT_API std::optional<DDim> ReshapedStrides(const MetaTensor& x, const DDim& dims);
 
+PT_API void ExpandInferMeta(const MetaTensor& x, const IntArray& shape, MetaTensor* out);
 PT_API void TransposeInferMeta(const MetaTensor& x, const IntArray& perm, MetaTensor* out);
 PT_API void SliceInferMeta(const MetaTensor& x, const IntArray& axes, const IntArray& starts,
                            const IntArray& ends, const IntArray& decrease_axis, MetaTensor* out);
@@ -37,6 +38,11 @@ struct contiguous : ViewOperator {
 
 struct reshape : ViewOperator {
   static constexpr auto InferMeta = ReshapeInferMeta;
+  static constexpr Arg kArguments[] = {{"x"}, {"shape"}};
+};
+
+struct expand : ViewOperator {
+  static constexpr auto InferMeta = ExpandInferMeta;
   static constexpr Arg kArguments[] = {{"x"}, {"shape"}};
 };
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "pten/core/dense_tensor.h"
+#include "pten/infermeta/creation.h"
 #include "pten/infermeta/elementwise.h"
 #include "pten/infermeta/view.h"
 #include "pten/kernels/lookup.h"
@@ -14,6 +15,14 @@ void EmptyKernel(const Context& ctx, const IntArray& /*shape*/, DataType /*dtype
   ctx.Alloc(out);
 }
 
+template <class Context>
+void FillConstantBatchSizeLikeKernel(const Context& ctx, const DenseTensor& /*input*/,
+                                     const IntArray& /*shape*/, DataType dtype, const Scalar& value,
+                                     int /*input_dim_idx*/, int /*output_dim_idx*/,
+                                     DenseTensor* out) {
+  KernelFor<ops::full>(ctx, dtype)(ctx, out->dims(), value, dtype, ctx.GetPlace(), out);
+}
+
 /// Infermeta has set the strides and the offset, so the attributes are spent.
 template <class Context, class... Attributes>
 void ViewKernel(const Context& /*ctx*/, const DenseTensor& x, const Attributes&... /*attributes*/,
@@ -21,6 +30,8 @@ void ViewKernel(const Context& /*ctx*/, const DenseTensor& x, const Attributes&.
   out->ShareBufferWith(x);
 }
 
+template <class Context>
+inline constexpr auto& ExpandKernel = ViewKernel<Context, IntArray>;
 template <class Context>
 inline constexpr auto& TransposeKernel = ViewKernel<Context, IntArray>;
 template <class Context>

@@ -40,6 +40,13 @@ PT_API Tensor full(const IntArray& shape, const Scalar& fill_value,
                    DataType dtype = DataType::FLOAT32, const Place& place = CPUPlace(),
                    Tensor* out = nullptr);
 
+/// As `full`, but axis `output_dim_idx` of `shape` takes the size of axis `input_dim_idx` of
+/// `input`, whose elements are not read.
+PT_API Tensor fill_constant_batch_size_like(const Tensor& input, const IntArray& shape,
+                                            DataType dtype, const Scalar& value,
+                                            int input_dim_idx = 0, int output_dim_idx = 0,
+                                            Tensor* out = nullptr);
+
 /// Borrows memory without copying it. `data` points to the element at index zero, and is aligned
 /// for `dtype`. A const pointer gives a read-only tensor.
 PT_API Tensor from_blob(void* data, const IntArray& shape, DataType dtype,

@@ -13,6 +13,10 @@ PT_API Tensor contiguous(const Tensor& x);
 /// may be -1, which is inferred. A 0 copies the size of that axis of `x`, unless `x` is empty.
 PT_API Tensor reshape(const Tensor& x, const IntArray& shape);
 
+/// `x` broadcast to `shape`, without a copy: new leading axes and axes of size 1 repeat with stride
+/// 0. A -1 keeps the size of that axis of `x`, and an empty `shape` keeps them all.
+PT_API Tensor expand(const Tensor& x, const IntArray& shape);
+
 /// Axis `i` of the result is axis `perm[i]` of `x`.
 PT_API Tensor transpose(const Tensor& x, const IntArray& perm);
 

@@ -62,6 +62,14 @@ Tensor API::full(const IntArray& shape, const Scalar& fill_value, DataType dtype
 }
 PT_REGISTER_OP(full);
 
+Tensor API::fill_constant_batch_size_like(const Tensor& input, const IntArray& shape,
+                                          DataType dtype, const Scalar& value, int input_dim_idx,
+                                          int output_dim_idx, Tensor* out) {
+  return api::Call<ops::fill_constant_batch_size_like>(out, input, shape, dtype, value,
+                                                       input_dim_idx, output_dim_idx);
+}
+PT_REGISTER_OP(fill_constant_batch_size_like);
+
 Tensor API::from_blob(void* data, const IntArray& shape, DataType dtype, BlobOptions options) {
   return Borrow(data, shape, dtype, std::move(options), /*read_only=*/false);
 }

@@ -13,6 +13,11 @@ Tensor API::reshape(const Tensor& x, const IntArray& shape) {
 }
 PT_REGISTER_OP(reshape);
 
+Tensor API::expand(const Tensor& x, const IntArray& shape) {
+  return api::Call<ops::expand>(nullptr, x, shape);
+}
+PT_REGISTER_OP(expand);
+
 Tensor API::transpose(const Tensor& x, const IntArray& perm) {
   return api::Call<ops::transpose>(nullptr, x, perm);
 }

@@ -7,10 +7,17 @@
 PT_REGISTER_KERNEL_FOR_ALL_DTYPES(empty, CPU, ALL_LAYOUT, pten::EmptyKernel) {
   kernel->AcceptStrides();
 }
+PT_REGISTER_KERNEL_FOR_ALL_DTYPES(fill_constant_batch_size_like, CPU, ALL_LAYOUT,
+                                  pten::FillConstantBatchSizeLikeKernel) {
+  kernel->AcceptStrides();
+}
 PT_REGISTER_KERNEL_FOR_ALL_DTYPES(contiguous, CPU, ALL_LAYOUT, pten::ContiguousKernel) {
   kernel->AcceptStrides();
 }
 PT_REGISTER_KERNEL_FOR_ALL_DTYPES(reshape, CPU, ALL_LAYOUT, pten::ReshapeKernel) {
+  kernel->AcceptStrides();
+}
+PT_REGISTER_KERNEL_FOR_ALL_DTYPES(expand, CPU, ALL_LAYOUT, pten::ExpandKernel) {
   kernel->AcceptStrides();
 }
 PT_REGISTER_KERNEL_FOR_ALL_DTYPES(transpose, CPU, ALL_LAYOUT, pten::TransposeKernel) {

@@ -11,13 +11,15 @@ void Empty(Translation& call) {
 }
 
 // `value` is a float32 in saved programs, so `str_value` keeps the digits that it would lose.
+Scalar GetValue(Translation& call) {
+  call.FindAttribute("value");
+  const auto text = call.Get<std::string>("str_value", "");
+  return text.empty() ? call.Get<Scalar>("value", 0) : call.Get<Scalar>("str_value");
+}
+
 void FillConstant(Translation& call) {
   Empty(call);
-  const auto text = call.Get<std::string>("str_value", "");
-  const Scalar constant =
-      text.empty() ? call.Get<Scalar>("value", 0) : call.Get<Scalar>("str_value");
-  call.FindAttribute("value");
-  call.Set("fill_value", call.Number("ValueTensor").value_or(constant));
+  call.Set("fill_value", call.Number("ValueTensor").value_or(GetValue(call)));
 
   constexpr int kOnCpu = 0;
   constexpr int kOnGpu = 1;
@@ -27,7 +29,20 @@ void FillConstant(Translation& call) {
   if (!call.Get("force_cpu", false) && place_type == kOnGpu) call.Set("place", GPUPlace());
 }
 
-PT_REGISTER_PADDLE_OPS({"empty", "empty", Empty}, {"fill_constant", "full", FillConstant});
+void FillConstantBatchSizeLike(Translation& call) {
+  call.Pass("Input", "input");
+  call.Set("shape", call.Get<IntArray>("shape"));
+  const bool has_dtype = call.FindAttribute("dtype") != nullptr;
+  call.Set("dtype", has_dtype ? GetDataType(call, "dtype") : DataType::FLOAT32);
+  call.Set("value", GetValue(call));
+  call.Set("input_dim_idx", call.Get("input_dim_idx", 0));
+  call.Set("output_dim_idx", call.Get("output_dim_idx", 0));
+  call.FindAttribute("force_cpu");  // The result is where Input is.
+}
+
+PT_REGISTER_PADDLE_OPS({"empty", "empty", Empty}, {"fill_constant", "full", FillConstant},
+                       {"fill_constant_batch_size_like", "fill_constant_batch_size_like",
+                        FillConstantBatchSizeLike});
 
 }  // namespace
 }  // namespace pten::api

@@ -3,6 +3,26 @@
 namespace pten::api {
 namespace {
 
+void Expand(Translation& call) {
+  call.Pass("X", "x");
+  call.Set("shape", GetIntegers(call, {"Shape", "expand_shapes_tensor"}, "shape"));
+}
+
+// `target_shape` is what the graph knew of the shape of Y, so Y comes first.
+void ExpandAs(Translation& call) {
+  call.Pass("X", "x");
+  auto shape = call.Get<IntArray>("target_shape", {});
+  if (call.HasInput("Y")) {
+    shape = call.Meta("Y").dims();
+    for (size_t i = 0; i < shape.size(); ++i) {
+      if (shape[i] != kUnknownDim) continue;
+      shape.set_unknown(i);
+      call.AwaitValues();
+    }
+  }
+  call.Set("shape", shape);
+}
+
 void Reshape(Translation& call) {
   call.Pass("X", "x");
   call.Set("shape", GetIntegers(call, {"ShapeTensor", "Shape"}, "shape"));
@@ -53,7 +73,8 @@ void StridedSlice(Translation& call) {
   call.Set("strides", GetBounds(call, {"StridesTensor", "StridesTensorList"}, "strides"));
 }
 
-PT_REGISTER_PADDLE_OPS({"reshape", "reshape", Reshape},
+PT_REGISTER_PADDLE_OPS({"expand_as_v2", "expand", ExpandAs}, {"expand_v2", "expand", Expand},
+                       {"reshape", "reshape", Reshape},
                        {"reshape2", "reshape", WithXShape<Reshape>}, {"slice", "slice", Slice},
                        {"strided_slice", "strided_slice", StridedSlice},
                        {"transpose", "transpose", Transpose},
