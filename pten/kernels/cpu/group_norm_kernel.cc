@@ -51,6 +51,25 @@ void NormalizeTransposed(const CPUContext& ctx, GroupNorm<F> job, const DenseTen
   Copy(ctx, planes, MovedAxis(y, last, 1));
 }
 
+// Picks the engine by how x lies in memory. Any other view is copied to y, and normalised there.
+template <class F>
+void Normalize(const CPUContext& ctx, GroupNorm<F> job, const DenseTensor& x,
+               const DenseTensor& y) {
+  const bool order_matters = job.pixels > 1 && job.channels() > 1;
+  const bool y_has_pixels = order_matters && IsChannelsLast(y.layout());
+  if (job.channels() > kMaxInterleavedChannels) {
+    if (y_has_pixels) return NormalizeTransposed(ctx, job, x, y);
+  } else if (order_matters && !y_has_pixels &&
+             MovedAxis(x, 1, x.dims().size() - 1).is_contiguous()) {
+    return NormalizePixels(ctx, job, /*y_has_planes=*/true);
+  }
+  if (!x.is_contiguous()) {
+    Copy(ctx, x, y);
+    job.x = job.y;
+  }
+  y_has_pixels ? NormalizePixels(ctx, job, /*y_has_planes=*/false) : NormalizePlanes(ctx, job);
+}
+
 template <class F, class Context>
 void GroupNormKernel(const Context& ctx, const DenseTensor& x, int num_groups, double epsilon,
                      const std::optional<DenseTensor>& weight,
@@ -65,12 +84,11 @@ void GroupNormKernel(const Context& ctx, const DenseTensor& x, int num_groups, d
     return;
   }
 
-  const bool channels_last = IsChannelsLast(y->layout());
-  const int64_t channels = x.dims().at(channels_last ? -1 : 1);
+  const int64_t channels = x.dims().at(IsChannelsLast(y->layout()) ? -1 : 1);
   const auto element_size = static_cast<int64_t>(SizeOf(x.dtype()));
   DenseTensor weights;
   DenseTensor biases;
-  GroupNorm<F> job = {
+  const GroupNorm<F> job = {
       .batch = x.dims()[0],
       .groups = num_groups,
       .group_channels = channels / num_groups,
@@ -84,20 +102,7 @@ void GroupNormKernel(const Context& ctx, const DenseTensor& x, int num_groups, d
       .may_stream = x.numel() * element_size >= kCrowdingBytes,
       .mean = means,
       .variance = variances};
-
-  const bool order_matters = job.pixels > 1 && channels > 1;
-  const bool may_interleave = order_matters && channels <= kMaxInterleavedChannels;
-  if (channels_last && order_matters && !may_interleave)
-    return NormalizeTransposed(ctx, job, x, *y);
-  if (!channels_last && may_interleave && MovedAxis(x, 1, x.dims().size() - 1).is_contiguous()) {
-    return NormalizePixels(ctx, job, /*y_has_planes=*/true);
-  }
-  if (!x.is_contiguous()) {
-    Copy(ctx, x, *y);
-    job.x = job.y;
-  }
-  channels_last&& order_matters ? NormalizePixels(ctx, job, /*y_has_planes=*/false)
-                                : NormalizePlanes(ctx, job);
+  Normalize(ctx, job, x, *y);
 }
 
 // Kernels that compute in one type are one function.

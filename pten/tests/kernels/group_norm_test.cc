@@ -293,6 +293,10 @@ TEST(GroupNorm, ConfinesNaNAndInfinityToTheirGroup) {
   }
 }
 
+TEST(GroupNorm, GivesNaNForAConstantGroupWithoutEpsilon) {
+  EXPECT_TRUE(std::isnan(group_norm(full({1, 1}, 3), 1, 0).item<float>()));
+}
+
 TEST(GroupNorm, GivesNaNWhereFloat64Overflows) {
   const Tensor x = TensorOf(Reshape(FromValues(FLOAT64, {-1e200, 1e200}), {1, 2}));
   EXPECT_TRUE(

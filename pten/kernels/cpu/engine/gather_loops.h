@@ -30,9 +30,9 @@ inline constexpr int64_t kEntryBytes = 16;
 
 // Gathers scattered elements from several rows at once.
 //
-// One element at a time costs two loads and a store each, and gather instructions are no faster.
-// But if the rows are interleaved first, one 16-byte load fetches a position from all of them, and
-// a transposition in registers turns a few such loads into a vector for each row.
+// One element at a time costs two loads and a store each. But if the rows are interleaved first,
+// one 16-byte load fetches a position from all of them, and a transposition in registers turns a
+// few such loads into a vector for each row.
 //
 // out[row][j] is element `row` of the entry at `offsets[j]` bytes into `table`, for each of `rows`.
 using GatherAcross = void (*)(const std::byte* table, std::span<const uint32_t> offsets, Patch out,
