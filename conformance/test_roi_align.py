@@ -4,16 +4,16 @@ import onnxruntime
 import paddle
 import pytest
 import torchvision
-from cases import FLOATS, HALVES, assert_close, assert_equal
-from peers import to_numpy, to_paddle, to_pten, to_torch, widened
 
 import pten
+from cases import FLOATS, HALVES, assert_close, assert_equal
+from peers import to_numpy, to_paddle, to_pten, to_torch, widened
 
 
 class Call:
     """The arguments of one roi_align, channels first."""
 
-    def __init__(self, case, dtypes=FLOATS, *, degenerate=True, empty=True):
+    def __init__(self, case, dtypes=FLOATS, *, empty=True):
         self.case = case
         large = case.chance(0.1)
         images = case.integer(1, 3)
@@ -28,13 +28,11 @@ class Call:
         self.size = (case.integer(1, 8), case.integer(1, 8))
         # Paddle's scale is float32 and torchvision's is not, so these are exact in both.
         self.scale = case.choice([1.0, 0.25, 0.0625, 2.0, float(np.float32(0.3))])
-        self.ratio = case.choice(
-            [-1, -1, 0, 1, 2, 2, 3] + ([] if large or channels > 3 else [40])
-        )
+        self.ratio = case.choice([-1, -1, 0, 1, 2, 2, 3] + ([] if large or channels > 3 else [40]))
         self.aligned = case.chance()
 
-        # Paddle fails on empty and inverted boxes, but only where it has to count their samples.
-        may_invert = degenerate or self.ratio > 0 or not self.aligned
+        # The peers fail on a side that is inverted, but only where they have to count its samples.
+        may_invert = self.ratio > 0 or not self.aligned
         shape, image = (sum(self.counts), 2), np.array([width, height])
         starts = case.rng.uniform(-0.3, 1, shape) * image
         lengths = case.rng.uniform(-0.2 if may_invert else 0.05, 1, shape) * image
@@ -42,8 +40,8 @@ class Call:
         is_mixed = self.x.dtype.name in HALVES and case.chance()
         self.boxes = boxes.astype(np.float32 if is_mixed else self.x.dtype)
 
-    def images(self):
-        return np.repeat(np.arange(len(self.counts)), self.counts)
+    def arguments(self):
+        return self.x, self.boxes, self.counts, self.size, self.scale, self.ratio, self.aligned
 
     def pten(self, mode="avg"):
         case = self.case
@@ -55,48 +53,38 @@ class Call:
             *tensors, self.size, self.scale, self.ratio, self.aligned, layout, mode
         )
         assert out.dtype == tensors[0].dtype
-        return (
-            to_numpy(out).transpose(0, 3, 1, 2) if layout == "NHWC" else to_numpy(out)
-        )
+        return to_numpy(out).transpose(0, 3, 1, 2) if layout == "NHWC" else to_numpy(out)
 
 
 def paddle_roi_align(x, boxes, counts, *attributes):
-    tensors = (
-        to_paddle(array) for array in (widened(x), widened(boxes), np.int32(counts))
-    )
+    tensors = (to_paddle(array) for array in (widened(x), widened(boxes), np.int32(counts)))
     return to_numpy(paddle.vision.ops.roi_align(*tensors, *attributes))
 
 
 def test_matches_paddle(case):
-    c = Call(case, degenerate=False)
-    expected = paddle_roi_align(
-        c.x, c.boxes, c.counts, c.size, c.scale, c.ratio, c.aligned
-    )
-    assert_close(c.pten(), expected)
+    c = Call(case)
+    assert_close(c.pten(), paddle_roi_align(*c.arguments()))
+
+
+def torchvision_roi_align(x, boxes, counts, *attributes):
+    of_each_image = list(to_torch(widened(boxes)).split(counts))
+    return torchvision.ops.roi_align(to_torch(widened(x)), of_each_image, *attributes)
 
 
 def test_matches_torchvision(case):
     c = Call(case)
-    boxes = widened(c.boxes)
-    rois = to_torch(np.hstack([c.images()[:, None].astype(boxes.dtype), boxes]))
-    x = to_torch(widened(c.x))
-    assert_close(
-        c.pten(),
-        torchvision.ops.roi_align(x, rois, c.size, c.scale, c.ratio, c.aligned),
-    )
+    assert_close(c.pten(), torchvision_roi_align(*c.arguments()))
 
 
 def test_max_matches_onnxruntime(case):
-    c = Call(case, ["float32"], degenerate=False, empty=False)
-    inputs = {"x": c.x, "boxes": c.boxes, "images": c.images()}
+    c = Call(case, ["float32"], empty=False)
+    inputs = {"x": c.x, "boxes": c.boxes, "images": np.repeat(np.arange(len(c.counts)), c.counts)}
     node = onnx.helper.make_node(
         "RoiAlign",
         list(inputs),
         ["y"],
         mode="max",
-        coordinate_transformation_mode="half_pixel"
-        if c.aligned
-        else "output_half_pixel",
+        coordinate_transformation_mode="half_pixel" if c.aligned else "output_half_pixel",
         output_height=c.size[0],
         output_width=c.size[1],
         sampling_ratio=max(c.ratio, 0),
@@ -122,7 +110,7 @@ def test_max_matches_onnxruntime(case):
 
 @pytest.mark.cases(30)
 def test_runs_by_paddles_name(case):
-    c = Call(case, ["float32", "float64"], degenerate=False)
+    c = Call(case, ["float32", "float64"])
     arrays = {"X": c.x, "ROIs": c.boxes, "RoisNum": np.int32(c.counts)}
     attrs = {
         "pooled_height": c.size[0],
@@ -131,11 +119,7 @@ def test_runs_by_paddles_name(case):
         "sampling_ratio": case.integer(1, 3),
         "aligned": c.aligned,
     }
-    attrs = {
-        name: value
-        for name, value in attrs.items()
-        if case.chance(0.7) or "ratio" in name
-    }
+    attrs = {name: value for name, value in attrs.items() if case.chance(0.7) or "ratio" in name}
     flat = [part for item in attrs.items() for part in item]
     expected = paddle._legacy_C_ops.roi_align(*map(to_paddle, arrays.values()), *flat)
     inputs = {name: case.tensor(array) for name, array in arrays.items()}
@@ -147,14 +131,19 @@ ZERO = np.zeros((1, 1, 1, 1), np.float32)
 
 
 def pten_roi_align(x, boxes, counts, *attributes):
-    return pten.roi_align(
-        to_pten(x), to_pten(boxes), to_pten(np.int32(counts)), *attributes
-    )
+    return pten.roi_align(to_pten(x), to_pten(boxes), to_pten(np.int32(counts)), *attributes)
 
 
 def test_an_empty_box_gives_zero_where_paddle_gives_nan():
     arguments = (ONES, np.float32([[2, 2, 2, 2]]), [1], 1)
     assert np.isnan(paddle_roi_align(*arguments)).all()
+    assert_equal(pten_roi_align(*arguments), ZERO)
+
+
+def test_an_inverted_side_gives_zero_where_torchvision_fails():
+    arguments = (ONES, np.float32([[3, 1, 1, 3]]), [1], 1, 1.0, -1, True)
+    with pytest.raises(ValueError, match="vector"):
+        torchvision_roi_align(*arguments)
     assert_equal(pten_roi_align(*arguments), ZERO)
 
 

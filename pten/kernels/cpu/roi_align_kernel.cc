@@ -3,7 +3,6 @@
 // to a block of channels at a time (roi_pooler.h). This file shares out the blocks and the boxes.
 #include <algorithm>
 #include <span>
-#include <utility>
 
 #include "pten/core/ceil_div.h"
 #include "pten/core/kernel_registry.h"
@@ -28,17 +27,11 @@ int64_t ChannelsPerBlock(const DenseTensor& x) {
   return x.dims()[3] < kFewChannels ? 1 : kCacheLine / int64_t{sizeof(T)};
 }
 
-// Orders boxes along strips of the image, so that each finds the pixels of the last in the cache.
-template <class T>
-std::pair<int64_t, int64_t> PlaceOf(const BoxPlan<T>& plan) {
-  constexpr int64_t kStripRows = 16;
-  if (plan.rows[0].taps.empty() || plan.spans.empty()) return {};
-  return {plan.rows[0].taps[0].row / kStripRows, plan.spans[0].first};
-}
-
 template <class T>
 class RoiAligner {
  public:
+  using Plans = std::span<const BoxPlan<T>>;
+
   RoiAligner(const CPUContext& ctx, const DenseTensor& x, const RoiGeometry& geometry,
              const DenseTensor& out)
       : ctx_(ctx),
@@ -47,59 +40,47 @@ class RoiAligner {
         out_(out),
         block_channels_(std::min(ChannelsPerBlock<T>(x), x.dims()[3])) {}
 
-  void Run(std::span<const T> boxes, std::span<const int64_t> boxes_num) const {
-    int64_t image = 0, image_end = boxes_num[0];
-    for (int64_t done = 0; done < std::ssize(boxes) / 4;) {
-      const RoiPlans<T> plans(ctx_, geometry_, boxes, done);
-      const Scratch<Group> groups(ctx_, std::min(std::ssize(plans.boxes()), std::ssize(boxes_num)));
-      size_t count = 0;
-      for (std::span<BoxPlan<T>> rest = plans.boxes(); !rest.empty(); ++count) {
-        while (done == image_end) image_end += boxes_num[static_cast<size_t>(++image)];
-        const auto size = static_cast<size_t>(std::min(std::ssize(rest), image_end - done));
-        groups[count] = GroupOf(image, rest.first(size));
-        rest = rest.subspan(size);
-        done += static_cast<int64_t>(size);
-      }
-      PoolGroups(groups.first(count));
+  // Threads take whole blocks if there are plenty, and else share the boxes of each.
+  void Run(Plans plans) const {
+    const Scratch<Group> groups(ctx_, std::min(std::ssize(plans), x_.dims()[0]));
+    int64_t group_count = 0, bytes = 0;
+    while (!plans.empty()) {
+      const Group& group = groups[group_count++] = FirstGroupOf(plans);
+      plans = plans.subspan(group.plans.size());
+      bytes += group.bytes;
     }
+    const int64_t blocks = CeilDiv(x_.dims()[3], block_channels_);
+    const int64_t count = group_count * blocks;
+    const int64_t grain = OuterGrain(ctx_, count, bytes / group_count);
+    ctx_.ParallelFor(count, grain, [&](int64_t begin, int64_t end) {
+      for (int64_t i = begin; i < end; ++i)
+        PoolBlock(groups[i / blocks], i % blocks * block_channels_);
+    });
   }
 
  private:
   // Boxes of one image.
   struct Group {
-    int64_t image;
-    std::span<const BoxPlan<T>> plans;
+    Plans plans;
     int64_t bytes;  // That the two passes write for one block.
     bool packs;
   };
 
-  Group GroupOf(int64_t image, std::span<BoxPlan<T>> plans) const {
-    std::ranges::sort(plans, {}, PlaceOf<T>);
+  Group FirstGroupOf(Plans plans) const {
+    plans = {plans.begin(),
+             std::ranges::upper_bound(plans, plans[0].image, {}, &BoxPlan<T>::image)};
     const auto [rows, cols] = geometry_.bins;
     int64_t pooled = 0;
     for (const BoxPlan<T>& plan : plans) pooled += rows * plan.width;
     const bool is_scattered = block_channels_ > 1 && x_.strides()[3] != 1;
     const int64_t pixels = pooled + std::ssize(plans) * rows * cols;
-    return {image, plans, pixels * block_channels_ * int64_t{sizeof(T)},
+    return {plans, pixels * block_channels_ * int64_t{sizeof(T)},
             is_scattered && pooled > geometry_.image.rows * geometry_.image.cols / kPackingGain};
   }
 
-  // Threads take whole blocks if there are plenty, and else share the boxes of each.
-  void PoolGroups(std::span<const Group> groups) const {
-    const int64_t blocks = CeilDiv(x_.dims()[3], block_channels_);
-    const int64_t count = std::ssize(groups) * blocks;
-    int64_t bytes = 0;
-    for (const Group& group : groups) bytes += group.bytes;
-    const int64_t grain = OuterGrain(ctx_, count, bytes / std::ssize(groups));
-    ctx_.ParallelFor(count, grain, [&](int64_t begin, int64_t end) {
-      for (int64_t i = begin; i < end; ++i) {
-        PoolBlock(groups[static_cast<size_t>(i / blocks)], i % blocks * block_channels_);
-      }
-    });
-  }
-
   void PoolBlock(const Group& group, int64_t first_channel) const {
-    DenseTensor source = Narrow(Narrow(x_, 0, group.image, 1), 3, first_channel, block_channels_);
+    const DenseTensor image = Narrow(x_, 0, group.plans[0].image, 1);
+    DenseTensor source = Narrow(image, 3, first_channel, block_channels_);
     if (group.packs) source = PackPlanes(ctx_, source);
     const ChannelBlock block = {
         .pixels = {source.unchecked_data(), ByteStride(source, 1), ByteStride(source, 2)},
@@ -109,8 +90,7 @@ class RoiAligner {
     const int64_t count = std::ssize(group.plans);
     const int64_t grain = CeilDiv(kGrainBytes, group.bytes / count);
     ctx_.ParallelFor(count, grain, [&](int64_t begin, int64_t end) {
-      const std::span plans(group.plans.begin() + begin, group.plans.begin() + end);
-      RoiPooler<T>(ctx_, geometry_, block, plans, out_).Run();
+      RoiPooler<T>(ctx_, geometry_, block, group.plans.subspan(begin, end - begin), out_).Run();
     });
   }
 
@@ -129,7 +109,8 @@ void RoiAlignKernel(const Context& ctx, const DenseTensor& x, const DenseTensor&
                     double spatial_scale, int64_t sampling_ratio, bool aligned,
                     DataLayout /*data_format*/, RoiAlignMode mode, DenseTensor* out) {
   using Real = ComputeType<T>;
-  CheckBoxesNum(boxes_num.data<int64_t>(), boxes_num.numel(), boxes.dims()[0]);
+  const std::span counts(boxes_num.data<int64_t>(), boxes_num.numel());
+  CheckBoxesNum(counts.data(), std::ssize(counts), boxes.dims()[0]);
   ctx.Alloc(out);
   if (out->numel() == 0) return;
   const DDim channels_last = IsChannelsLast(out->layout()) ? DDim{0, 1, 2, 3} : DDim{0, 2, 3, 1};
@@ -140,9 +121,9 @@ void RoiAlignKernel(const Context& ctx, const DenseTensor& x, const DenseTensor&
       .bins = {result[1], result[2]},
       .sampling = {static_cast<float>(spatial_scale), sampling_ratio, aligned},
       .takes_max = mode == RoiAlignMode::kMax};
-  RoiAligner<Real>(ctx, images, geometry, *out)
-      .Run({boxes.data<Real>(), static_cast<size_t>(boxes.numel())},
-           {boxes_num.data<int64_t>(), static_cast<size_t>(boxes_num.numel())});
+  RoiPlanner<Real> planner(ctx, geometry, boxes.data<Real>(), counts);
+  const RoiAligner<Real> aligner(ctx, images, geometry, *out);
+  for (auto plans = planner.Next(); !plans.empty(); plans = planner.Next()) aligner.Run(plans);
 }
 
 }  // namespace pten::cpu

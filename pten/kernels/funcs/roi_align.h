@@ -54,6 +54,9 @@ class RoiAxis {
   // In each bin. There are none if the side is not finite, or if adaptive sampling finds it empty.
   PT_HOST_DEVICE int64_t samples() const { return samples_; }
 
+  // About where the side starts, and never far outside the image.
+  PT_HOST_DEVICE int64_t first_pixel() const { return samples_ > 0 ? SampleAt(0, 0).cell : 0; }
+
   // Calls `visit(PixelWeights)` for each pixel that the samples of `bin` touch, in rising order.
   // The time depends on the pixels, and only by its logarithm on the number of samples.
   //

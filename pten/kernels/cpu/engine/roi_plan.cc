@@ -2,15 +2,19 @@
 
 #include <algorithm>
 #include <limits>
+#include <numeric>
 
 #include "pten/core/ceil_div.h"
 
 namespace pten::cpu {
 namespace {
 
-// Taps and bins take about 32 bytes each, spans included.
+// The limits of a batch. An entry is a tap or a bin, and takes about 24 bytes.
+constexpr int64_t kMaxBoxes = 1 << 13;
 constexpr int64_t kMaxEntries = 1 << 18;
+
 constexpr int64_t kGrainEntries = 2048;
+constexpr int64_t kStripRows = 16;
 
 template <class T>
 struct BoxAxes {
@@ -82,40 +86,64 @@ std::span<T> TakeFront(std::span<T>* from, int64_t count) {
   return front;
 }
 
+// Boxes are sorted by this.
+struct Place {
+  int64_t image, strip, col, box;
+
+  auto operator<=>(const Place&) const = default;
+};
+
 }  // namespace
 
 template <class T>
-RoiPlans<T>::RoiPlans(const CPUContext& ctx, const RoiGeometry& geometry, std::span<const T> boxes,
-                      int64_t first) {
-  const auto axes_of = [&](int64_t box) { return BoxAxes<T>(geometry, boxes.data() + 4 * box); };
+RoiPlanner<T>::RoiPlanner(const CPUContext& ctx, const RoiGeometry& geometry, const T* boxes,
+                          std::span<const int64_t> boxes_num)
+    : ctx_(ctx),
+      geometry_(geometry),
+      boxes_(boxes),
+      boxes_num_(boxes_num),
+      box_count_(std::reduce(boxes_num.begin(), boxes_num.end())) {}
+
+template <class T>
+std::span<const BoxPlan<T>> RoiPlanner<T>::Next() {
+  if (next_box_ == box_count_) return {};
+  const auto axes_of = [&](int64_t box) { return BoxAxes<T>(geometry_, boxes_ + 4 * box); };
+  const Scratch<Place> places(ctx_, std::min(box_count_ - next_box_, kMaxBoxes));
   int64_t count = 0, bins = 0, taps = 0, spans = 0;
-  for (; first + count < std::ssize(boxes) / 4 && bins + taps < kMaxEntries; ++count) {
-    const BoxAxes<T> axes = axes_of(first + count);
-    bins += geometry.bins.rows + geometry.bins.cols;
+  for (; count < std::ssize(places) && bins + taps < kMaxEntries; ++next_box_) {
+    while (next_box_ == image_end_) image_end_ += boxes_num_[++image_];
+    const BoxAxes<T> axes = axes_of(next_box_);
+    places[count++] = {image_, axes.y.first_pixel() / kStripRows, axes.x.first_pixel(), next_box_};
+    bins += geometry_.bins.rows + geometry_.bins.cols;
     taps += axes.most_taps;
     spans += axes.most_spans;
   }
-  plans_ = {ctx, count};
-  std::span<Bin<T>> free_bins = bins_ = {ctx, bins};
-  std::span<BinTap<T>> free_taps = taps_ = {ctx, taps};
-  std::span<ColumnSpan> free_spans = spans_ = {ctx, spans};
-  for (int64_t box = first; BoxPlan<T> & plan : plans_) {
-    const BoxAxes<T> axes = axes_of(box);
-    plan = {.box = box++,
-            .rows = TakeFront(&free_bins, geometry.bins.rows),
-            .cols = TakeFront(&free_bins, geometry.bins.cols),
-            .taps = TakeFront(&free_taps, axes.most_taps),
-            .spans = TakeFront(&free_spans, axes.most_spans)};
+  std::ranges::sort(places.first(count));
+
+  // The tables lie in the order of their use.
+  plans_ = {ctx_, count};
+  std::span<Bin<T>> free_bins = bins_ = {ctx_, bins};
+  std::span<BinTap<T>> free_taps = taps_ = {ctx_, taps};
+  std::span<ColumnSpan> free_spans = spans_ = {ctx_, spans};
+  for (int64_t i = 0; i < count; ++i) {
+    const BoxAxes<T> axes = axes_of(places[i].box);
+    plans_[i] = {.box = places[i].box,
+                 .image = places[i].image,
+                 .rows = TakeFront(&free_bins, geometry_.bins.rows),
+                 .cols = TakeFront(&free_bins, geometry_.bins.cols),
+                 .taps = TakeFront(&free_taps, axes.most_taps),
+                 .spans = TakeFront(&free_spans, axes.most_spans)};
   }
-  ctx.ParallelFor(
-      count, CeilDiv(kGrainEntries * count, bins + taps), [&](int64_t begin, int64_t end) {
-        for (BoxPlan<T>* plan = plans_.data() + begin; plan != plans_.data() + end; ++plan) {
-          Fill(axes_of(plan->box), geometry.takes_max, plan);
-        }
-      });
+  const int64_t grain = CeilDiv(kGrainEntries * count, bins + taps);
+  ctx_.ParallelFor(count, grain, [&](int64_t begin, int64_t end) {
+    for (BoxPlan<T>& plan : plans_.subspan(begin, end - begin)) {
+      Fill(axes_of(plan.box), geometry_.takes_max, &plan);
+    }
+  });
+  return plans_;
 }
 
-template class RoiPlans<float>;
-template class RoiPlans<double>;
+template class RoiPlanner<float>;
+template class RoiPlanner<double>;
 
 }  // namespace pten::cpu

@@ -26,7 +26,8 @@ struct ColumnSpan {
 
 template <class T>
 struct BoxPlan {
-  int64_t box;                  // Its row in `boxes`, and in the result.
+  int64_t box;  // Its row in `boxes`, and in the result.
+  int64_t image;
   std::span<Bin<T>> rows;       // Their taps name rows of the image.
   std::span<Bin<T>> cols;       // Theirs name columns of the spans, laid end to end.
   std::span<BinTap<T>> taps;    // Of both.
@@ -35,16 +36,28 @@ struct BoxPlan {
   int64_t longest_bin = 0;      // In taps.
 };
 
-// The plans of boxes from `first` on: as many as fit in a few megabytes, and at least one.
+// Plans the boxes in batches of a few megabytes.
 template <class T>
-class RoiPlans {
+class RoiPlanner {
  public:
-  RoiPlans(const CPUContext& ctx, const RoiGeometry& geometry, std::span<const T> boxes,
-           int64_t first);
+  RoiPlanner(const CPUContext& ctx, const RoiGeometry& geometry, const T* boxes,
+             std::span<const int64_t> boxes_num);
 
-  std::span<BoxPlan<T>> boxes() const { return plans_; }
+  // Empty after the last batch, and valid until the next. Boxes come image by image, and in strips
+  // across each, so that one finds the pixels of another in the cache.
+  std::span<const BoxPlan<T>> Next();
 
  private:
+  const CPUContext& ctx_;
+  const RoiGeometry& geometry_;
+  const T* boxes_;
+  std::span<const int64_t> boxes_num_;
+  int64_t box_count_;
+
+  int64_t next_box_ = 0;
+  int64_t image_ = -1;
+  int64_t image_end_ = 0;  // The first box of a later image.
+
   Scratch<BoxPlan<T>> plans_;
   Scratch<Bin<T>> bins_;
   Scratch<BinTap<T>> taps_;

@@ -16,8 +16,12 @@ int64_t MaxOf(std::span<const BoxPlan<T>> plans, int64_t BoxPlan<T>::*field) {
   return (*std::ranges::max_element(plans, {}, field)).*field;
 }
 
+// Rounded down to whole vectors where it can be, because transpositions have slow tails.
 int64_t RowsThatFit(int64_t bytes, int64_t row_bytes, int64_t rows) {
-  return std::clamp<int64_t>(bytes / row_bytes, 1, rows);
+  constexpr int64_t kMultiple = 8;
+  const int64_t fit = std::max<int64_t>(bytes / row_bytes, 1);
+  if (fit >= rows) return rows;
+  return fit < kMultiple ? fit : fit / kMultiple * kMultiple;
 }
 
 // A patch of any size, in pieces that the copier can take.
