@@ -119,15 +119,28 @@ void Interleave(Patch from, Patch to, int64_t rows) {
   }
 }
 
-// Transposes a square with sides of 16 bytes, whose source is packed down the rows.
-template <int64_t kSize>
+// 16 bytes down the first column of each square that a vector spans.
+template <class D, class T = hn::TFromD<D>>
+HWY_INLINE hn::Vec<D> LoadDownSquares(D d, Patch from) {
+  if constexpr (hn::MaxLanes(D()) * sizeof(T) <= 16) {
+    return hn::LoadU(d, As<T>(from.data));
+  } else {
+    const hn::Half<D> half;
+    const Patch right = from.Sub(0, static_cast<int64_t>(hn::Lanes(half)));
+    return Combine(d, LoadDownSquares(half, right), LoadDownSquares(half, from));
+  }
+}
+
+// Transposes squares with sides of 16 bytes, as many abreast as make kBytes. Their source is packed
+// down the rows.
+template <int64_t kSize, int64_t kBytes = 16>
 HWY_INLINE void TransposeSquare([[maybe_unused]] Patch from, [[maybe_unused]] Patch to) {
 #if HWY_TARGET != HWY_SCALAR
   using T = hwy::UnsignedFromSize<kSize>;
   constexpr int64_t kSide = 16 / kSize;
-  const hn::Full128<T> d;
+  const hn::FixedTag<T, kBytes / kSize> d;
   hn::Vec<decltype(d)> lines[kSide];
-  for (int64_t i = 0; i < kSide; ++i) lines[i] = hn::LoadU(d, As<T>(from.at(0, i)));
+  for (int64_t i = 0; i < kSide; ++i) lines[i] = LoadDownSquares(d, from.Sub(0, i));
   TransposeBlocks(d, lines);
   for (int64_t i = 0; i < kSide; ++i) hn::StoreU(lines[i], d, As<T>(to.at(i)));
 #endif
@@ -154,10 +167,14 @@ Extent TransposeSquares(Patch from, Patch to, Extent extent) {
       CopyRows(packed, to, covered.rows, packed.row_stride);
       return covered;
     }
+    // Stores limit the speed, so two squares share them. Those of bytes have too many shuffles.
+    constexpr int64_t kPair = kSize > 1 && kVectorBytes >= 32 ? 32 : 16;
     for (int64_t row = 0; row < covered.rows; row += kSide) {
-      for (int64_t col = 0; col < covered.cols; col += kSide) {
-        TransposeSquare<kSize>(from.Sub(row, col), to.Sub(row, col));
+      int64_t col = 0;
+      for (; col + kPair / kSize <= covered.cols; col += kPair / kSize) {
+        TransposeSquare<kSize, kPair>(from.Sub(row, col), to.Sub(row, col));
       }
+      if (col < covered.cols) TransposeSquare<kSize>(from.Sub(row, col), to.Sub(row, col));
     }
     return covered;
   }
