@@ -1,6 +1,7 @@
 #include "pten/kernels/cpu/engine/roi_plan.h"
 
 #include <algorithm>
+#include <functional>
 #include <limits>
 #include <numeric>
 
@@ -13,9 +14,13 @@ namespace {
 constexpr int64_t kMaxBoxes = 1 << 13;
 constexpr int64_t kMaxEntries = 1 << 18;
 
+// Of one box, whose tables cannot be split.
+constexpr int64_t kMaxBoxEntries = 1 << 24;
+
 constexpr int64_t kGrainEntries = 2048;
 constexpr int64_t kStripRows = 16;
 
+// Both sides of a box, and bounds on the size of its tables.
 template <class T>
 struct BoxAxes {
   BoxAxes(const RoiGeometry& g, const T* box)
@@ -62,20 +67,24 @@ template <class T>
 void Fill(const BoxAxes<T>& axes, bool takes_max, BoxPlan<T>* plan) {
   BinTap<T>* tap = ListTaps(axes.y, takes_max, plan->rows, plan->taps.data(), std::identity());
   size_t spans = 0;
-  int64_t width = 0, first = 0, end = -1;  // The last two bound the open span.
+  ColumnSpan open = {.first = -1, .count = 0};
   ListTaps(axes.x, takes_max, plan->cols, tap, [&](int64_t pixel) {
-    if (pixel < first || pixel > end) first = end = pixel, ++spans;
-    if (pixel == end) {
-      ++width;
-      plan->spans[spans - 1] = {first, ++end - first};
+    if (pixel < open.first || pixel > open.first + open.count) {
+      open = {pixel, 0};
+      ++spans;
     }
-    return width - (end - pixel);
+    if (pixel == open.first + open.count) {
+      ++open.count;
+      ++plan->width;
+      plan->spans[spans - 1] = open;
+    }
+    return plan->width - open.count + (pixel - open.first);
   });
   plan->spans = plan->spans.first(spans);
-  plan->width = width;
   for (const std::span<Bin<T>> bins : {plan->rows, plan->cols}) {
-    for (const Bin<T>& bin : bins)
+    for (const Bin<T>& bin : bins) {
       plan->longest_bin = std::max(plan->longest_bin, std::ssize(bin.taps));
+    }
   }
 }
 
@@ -109,12 +118,16 @@ std::span<const BoxPlan<T>> RoiPlanner<T>::Next() {
   if (next_box_ == box_count_) return {};
   const auto axes_of = [&](int64_t box) { return BoxAxes<T>(geometry_, boxes_ + 4 * box); };
   const Scratch<Place> places(ctx_, std::min(box_count_ - next_box_, kMaxBoxes));
+  const int64_t box_bins = geometry_.bins.rows + geometry_.bins.cols;
   int64_t count = 0, bins = 0, taps = 0, spans = 0;
   for (; count < std::ssize(places) && bins + taps < kMaxEntries; ++next_box_) {
     while (next_box_ == image_end_) image_end_ += boxes_num_[++image_];
     const BoxAxes<T> axes = axes_of(next_box_);
     places[count++] = {image_, axes.y.first_pixel() / kStripRows, axes.x.first_pixel(), next_box_};
-    bins += geometry_.bins.rows + geometry_.bins.cols;
+    PT_CHECK(box_bins + axes.most_taps <= kMaxBoxEntries, kResourceExhausted,
+             "box {} needs up to {} weights for its rows and columns, but the limit is {}",
+             next_box_, box_bins + axes.most_taps, kMaxBoxEntries);
+    bins += box_bins;
     taps += axes.most_taps;
     spans += axes.most_spans;
   }

@@ -97,10 +97,10 @@ void PoolBins(std::span<const Bin<T>> bins, Patch from, Patch to, Runs runs) {
   using Narrow = hn::CappedTag<T, 16 / sizeof(T)>;
   const auto holds = [&](size_t lanes) { return runs.length >= static_cast<int64_t>(lanes); };
   constexpr size_t kLanes = hn::MaxLanes(Wide());
+  constexpr size_t kNarrowLanes = hn::MaxLanes(Narrow());
   if (holds(2 * kLanes)) return BinLoop<Source, kMax, 2, Wide>::Run(bins, from, to, runs);
   if (holds(kLanes)) return BinLoop<Source, kMax, 1, Wide>::Run(bins, from, to, runs);
-  if (holds(hn::MaxLanes(Narrow())))
-    return BinLoop<Source, kMax, 1, Narrow>::Run(bins, from, to, runs);
+  if (holds(kNarrowLanes)) return BinLoop<Source, kMax, 1, Narrow>::Run(bins, from, to, runs);
   BinLoop<Source, kMax, 1, hn::CappedTag<T, 1>>::Run(bins, from, to, runs);
 }
 
