@@ -117,8 +117,8 @@ class ByteTaps {
   PT_HOST_DEVICE void SampleFiltered(double j) {
     centre_ = (j + 0.5) * axis_.ratio;
     squeeze_ = 1 / axis_.stretch();
-    first_ = Inside(static_cast<int64_t>(centre_ - axis_.support() + 0.5));
-    count_ = Inside(static_cast<int64_t>(centre_ + axis_.support() + 0.5) - 1) - first_ + 1;
+    first_ = Inside(FloorIndex(centre_ - axis_.support() + 0.5));
+    count_ = Inside(FloorIndex(centre_ + axis_.support() + 0.5) - 1) - first_ + 1;
     double total = 0;
     for (int64_t k = 0; k < count_; ++k) {
       const double weight = FilterAt(k);
@@ -153,7 +153,7 @@ class ByteTaps {
   }
 
   PT_HOST_DEVICE void SampleWholeArea(int64_t j) {
-    const auto width = static_cast<int64_t>(axis_.ratio + 0.5);
+    const int64_t width = std::llround(axis_.ratio);
     first_ = Inside(j * width);
     count_ = Inside(first_ + width - 1) - first_ + 1;
     listed_[0] = listed_[1] = listed_[2] = axis_.precision == 0 ? 1 : 1 / axis_.ratio;
