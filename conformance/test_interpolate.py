@@ -4,15 +4,15 @@ import cv2
 import numpy as np
 import onnx
 import onnx.reference
-import onnx_resize
 import paddle
 import pytest
 import torch
-from cases import FLOATS, LARGE, assert_close, assert_equal
-from peers import to_numpy, to_paddle, to_torch, widened
 from PIL import Image
 
+import onnx_resize
 import pten
+from cases import FLOATS, LARGE, assert_close, assert_equal
+from peers import to_numpy, to_paddle, to_torch, widened
 
 LINEAR = {1: "linear", 2: "bilinear", 3: "trilinear"}
 FORMATS = {1: ["NCW", "NWC"], 2: ["NCHW", "NHWC"], 3: ["NCDHW", "NDHWC"]}
@@ -75,6 +75,7 @@ def test_filters_against_paddle(case):
 @pytest.mark.cases(60)
 def test_area_against_paddle(case):
     x, options = draw(case, case.integer(1, 3), case.choice(FLOATS), by_size=True)
+    options["align_corners"] = case.chance()
     expected = by_paddle(widened(x), mode="area", **options)
     assert_close(in_either_layout(case, x, mode="area", **options), expected)
 

@@ -6,10 +6,10 @@ import numpy as np
 import paddle
 import pytest
 import torch
-from cases import FLOATS, assert_close, assert_equal
-from peers import to_numpy, to_paddle, to_torch, widened
 
 import pten
+from cases import FLOATS, assert_close, assert_equal
+from peers import to_numpy, to_paddle, to_torch, widened
 
 PEERS = {
     "paddle": (paddle, to_paddle, paddle.nn.functional.conv2d_transpose),

@@ -43,11 +43,10 @@ void CheckMode(const MetaTensor& x, const InterpolateOptions& options, size_t ax
            "mode {} needs floats or integers, but x is {}", mode, x.dtype());
   PT_CHECK(!options.antialias || !copies, kInvalidArgument, "antialias does not apply to mode {}",
            mode);
-  PT_CHECK(mode != kArea || !(options.align_corners || options.coordinate_transformation_mode),
-           kInvalidArgument,
-           "align_corners and coordinate_transformation_mode do not apply to mode area");
-  PT_CHECK(std::isfinite(options.cubic_coeff_a.value_or(0)), kInvalidArgument,
-           "cubic_coeff_a must be finite, but is {}", *options.cubic_coeff_a);
+  PT_CHECK(mode != kArea || !options.coordinate_transformation_mode, kInvalidArgument,
+           "coordinate_transformation_mode does not apply to mode area");
+  const double a = options.cubic_coeff_a.value_or(0);
+  PT_CHECK(std::isfinite(a), kInvalidArgument, "cubic_coeff_a must be finite, but is {}", a);
 }
 
 void CheckCoordinates(const InterpolateOptions& options, size_t axis_count) {

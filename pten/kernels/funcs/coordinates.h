@@ -16,7 +16,8 @@ PT_HOST_DEVICE inline double RepeatedSum(double sum, double step, int64_t count)
   for (int settled = 0; count > 0; --count) {
     const double before = sum;
     sum += step;
-    for (++settled; sum >= limit; limit *= 2) settled = 0;
+    ++settled;
+    while (sum >= limit) limit *= 2, settled = 0;
     if (settled < 2) continue;
     const double room = std::fmin((limit - sum) / (sum - before) - 1, double(count - 1));
     const int64_t skipped = room > 0 ? static_cast<int64_t>(room) : 0;

@@ -18,7 +18,8 @@ constexpr int64_t kLongestInFloat32 = 1 << 24;
 // OpenCV's INTER_NEAREST_EXACT: half-pixel coordinates with 16 bits after the point.
 Coordinates InFixedPoint(const ResizedAxis& axis) {
   constexpr double kOne = 1 << 16;
-  const auto step = static_cast<double>(((__int128_t{axis.in} << 16) + axis.out / 2) / axis.out);
+  const __int128_t rounded = ((__int128_t{axis.in} << 16) + axis.out / 2) / axis.out;
+  const auto step = static_cast<double>(rounded);
   return {.arithmetic = Arithmetic::kFloat64,
           .numerator = step,
           .denominator = kOne,
@@ -89,7 +90,7 @@ class Planner {
   }
 
   CoordinateTransform ChooseTransform() const {
-    if (options_.align_corners) return kAlignCorners;
+    if (options_.align_corners && options_.mode != Mode::kArea) return kAlignCorners;
     if (options_.mode == Mode::kNearest) {
       return convention_ == kPillow || convention_ == kOnnx ? kHalfPixel : kAsymmetric;
     }
@@ -110,6 +111,8 @@ class Planner {
     if (convention_ == kExact) return Arithmetic::kExact;
     if (convention_ == kPillow && is_nearest_) return Arithmetic::kRunningSum;
     if (convention_ != kPaddle && convention_ != kTorch) return Arithmetic::kFloat64;
+    // In float32, the last pixel of a whole-image crop could fall outside.
+    if (transform_ == kTfCropAndResize) return Arithmetic::kFloat64;
     if (is_nearest_) return Arithmetic::kFloat32;
     if (dtype_ == DataType::FLOAT64) return Arithmetic::kFloat64;
     const bool is_paddles_unfused =

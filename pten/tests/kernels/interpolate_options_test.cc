@@ -147,6 +147,7 @@ TEST(InterpolateOptions, PillowsNearestIndexIsARunningSum) {
 TEST(InterpolateOptions, EachMeaningOfArea) {
   const Numbers row = {0, 10, 20, 30, 40};
   EXPECT_TRUE(Gives(row, {.size = {1, 2}, .mode = kArea}, {10, 30}));
+  EXPECT_TRUE(Gives(row, {.size = {1, 2}, .mode = kArea, .align_corners = true}, {10, 30}));
   EXPECT_TRUE(Gives(row, {.size = {1, 2}, .mode = kArea, .convention = kOpenCV}, {8, 32}));
   EXPECT_TRUE(Gives(row, {.size = {1, 2}, .mode = kArea, .convention = kPillow}, {10, 35}));
 }
@@ -168,6 +169,16 @@ TEST(InterpolateOptions, CropsAndExtrapolates) {
     EXPECT_TRUE(Gives(kRamp, crop(mode, 1.5, -0.5, 5), {-1, 8, 4, 0, -1}, INT32));
     EXPECT_TRUE(Gives(kRamp, crop(mode, 0, 1e300, 3), {0, -1, -1}));
     EXPECT_TRUE(Gives(kRamp, crop(mode, -1.7e308, 1.7e308, 2), {-1, -1}));
+    EXPECT_TRUE(Gives({5}, crop(mode, -1.7e308, 1.7e308, 2), {-1, -1}));
+  }
+}
+
+TEST(InterpolateOptions, ACropOfTheWholeImageExtrapolatesNothing) {
+  for (int64_t size = 2; size < 100; ++size) {
+    const Tensor y = interpolate(
+        full({1, 1, 12}, 1),
+        {.size = {size}, .coordinate_transformation_mode = kTfCropAndResize, .roi = {0, 1}});
+    ASSERT_EQ(y.data<float>()[size - 1], 1) << size;
   }
 }
 

@@ -7,7 +7,7 @@
 #include "pten/kernels/cpu/engine/resize_separable.h"
 
 #include <algorithm>
-#include <cstdlib>
+#include <cmath>
 #include <numeric>
 #include <span>
 
@@ -62,7 +62,9 @@ void Pad(Tap* last, int64_t spare) {
 
 Pass PassFor(const AxisPlan& plan) {
   const TapAxis& axis = plan.taps;
-  return {plan.axis, axis.max_taps(), std::abs(axis.coordinates.ratio()),
+  // A crop's ratio may be anything, even NaN.
+  const double step = std::fmin(std::abs(axis.coordinates.ratio()), static_cast<double>(axis.in));
+  return {plan.axis, axis.max_taps(), step,
           [&axis](int64_t first, std::span<Tap> list) { ListTaps(axis, first, list); }};
 }
 
