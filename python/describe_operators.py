@@ -103,7 +103,7 @@ def annotated(parameter: Parameter) -> str:
 def stub(op: Operator, doc: str) -> str:
     items = [annotated(parameter) for parameter in op.parameters]
     if op.is_variadic:
-        items[0] = f"*{items[0]}"
+        items[0] = "*xs: Tensors"
     if op.takes_out:
         several = " | Sequence[TensorLike | None]" if op.gives_list or len(op.outputs) > 1 else ""
         items += [] if op.is_variadic else ["*"]

@@ -25,7 +25,7 @@ class Operator(NamedTuple):
         """`add(x, y, *, out=None)`."""
         items = [f"{p.name}={p.default!r}" if p.has_default else p.name for p in self.parameters]
         if self.is_variadic:
-            items[0] = f"*{items[0]}"
+            items[0] = "*xs"
         if self.takes_out:
             items += ["out=None"] if self.is_variadic else ["*", "out=None"]
         return f"{self.name}({', '.join(items)})"

@@ -88,7 +88,7 @@ class Tensor(_core.TensorBase):
             raise TypeError(
                 "NumPy has no bfloat16; install ml_dtypes, or use astype('float32') first"
             ) from None
-        return self._reinterpret("uint16").numpy().view(bfloat16)
+        return numpy.asarray(self._reinterpret("uint16").numpy().view(bfloat16))
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         import numpy
@@ -97,6 +97,7 @@ class Tensor(_core.TensorBase):
         return array.copy() if copy else array
 
     __add__, __radd__, __iadd__ = _binary(ops.add)
+    __and__, __rand__, __iand__ = _binary(ops.logical_and, _takes_bools)
 
     def __invert__(self) -> Tensor:
         if self.dtype != "bool":
