@@ -16,6 +16,9 @@ namespace pten::funcs {
 // backend need compile only one of each pair.
 struct IgnoresSign {};
 
+// The base of one that only asks whether an operand is zero, so that it can take a bool as a byte.
+struct TestsForZero : IgnoresSign {};
+
 // `x` in a type whose arithmetic wraps, since signed overflow is undefined. That includes the int
 // to which C++ would promote a uint16_t.
 template <class T>
@@ -69,17 +72,21 @@ struct Floor : IgnoresSign {
   }
 };
 
-struct LogicalAnd : IgnoresSign {
+struct LogicalAnd : TestsForZero {
   template <class T>
   PT_HOST_DEVICE bool operator()(T x, T y) const {
-    return Convert<bool>(x) & Convert<bool>(y);
+    const bool first = x != T(0);
+    const bool second = y != T(0);
+    return first & second;
   }
+  // Masks are the common case, and a minimum spares them one of the two comparisons.
+  PT_HOST_DEVICE bool operator()(uint8_t x, uint8_t y) const { return (x < y ? x : y) != 0; }
 };
 
-struct LogicalNot : IgnoresSign {
+struct LogicalNot : TestsForZero {
   template <class T>
   PT_HOST_DEVICE bool operator()(T x) const {
-    return !Convert<bool>(x);
+    return x == T(0);
   }
 };
 

@@ -64,13 +64,15 @@ void BinaryKernel(const CPUContext& ctx, const DenseTensor& x, const DenseTensor
   Elementwise<T, T>(ctx, Functor(), out, x, y);
 }
 
-// The 16-bit floats share the kernel of float32, and a signed integer that of its unsigned twin if
-// the functor allows.
+// The 16-bit floats share the kernel of float32, and others that of an unsigned integer if the
+// functor allows.
 template <class Functor, class T>
 constexpr auto KernelOf() {
   constexpr bool kIsSignedInteger = std::is_integral_v<T> && std::is_signed_v<T>;
   if constexpr (kIsSignedInteger && std::is_base_of_v<funcs::IgnoresSign, Functor>) {
     return KernelOf<Functor, std::make_unsigned_t<T>>();
+  } else if constexpr (std::is_same_v<T, bool> && std::is_base_of_v<funcs::TestsForZero, Functor>) {
+    return KernelOf<Functor, uint8_t>();
   } else if constexpr (std::is_invocable_v<Functor, ComputeType<T>>) {
     return &UnaryKernel<Functor, ComputeType<T>>;
   } else {
