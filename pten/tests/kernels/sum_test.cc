@@ -116,6 +116,14 @@ TEST(Sum, RoundsAlikeForEveryThreadCount) {
   }
 }
 
+TEST(Sum, GivesEqualRowsEqualSums) {
+  for (const int64_t length : {3, 4, 7, 49, 777, 20'001}) {
+    const Array rows = BroadcastTo(RandomValues(FLOAT32, {length}), {19, length});
+    const Tensor sums = sum(TensorOf(rows), 1);
+    EXPECT_TRUE(Holds(sums, BroadcastTo(Read(sums.slice(0, 1)), {19}))) << "of " << length;
+  }
+}
+
 // A float32 running sum is 1% off here.
 TEST(Sum, HasNoMoreErrorOnALongAxis) {
   const auto expect_near = [](const Tensor& sums, double expected, double tolerance) {

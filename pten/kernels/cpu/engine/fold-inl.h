@@ -2,6 +2,7 @@
 #include <hwy/highway.h>
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -89,7 +90,7 @@ class Fold<Functor(T)> {
 
   static void Rows(const std::byte* first, int64_t row_stride, Extent extent, std::byte* totals) {
     const int64_t bytes = extent.cols * kSize;
-    if (bytes >= 8 * kVectorBytes) return LongRows(first, row_stride, extent.rows, bytes, totals);
+    if (bytes > 8 * kVectorBytes) return LongRows(first, row_stride, extent.rows, bytes, totals);
     if constexpr (kSize == 4) {
       int64_t done = 0;
       if (row_stride == bytes && extent.cols == 2) done = TinyRows<2>(first, extent.rows, totals);
@@ -100,17 +101,22 @@ class Fold<Functor(T)> {
       totals += done * kSize;
       extent.rows -= done;
     }
-    if (bytes >= kMedium) return ShortRows<kMedium>(first, row_stride, extent.rows, bytes, totals);
-    if (bytes >= 16) return ShortRows<16>(first, row_stride, extent.rows, bytes, totals);
-    ShortRows<kSize>(first, row_stride, extent.rows, bytes, totals);
+    // One lane at a time, the rows that TinyRows left round as its own do.
+    if ((kSize == 4 && extent.cols == 4) || bytes < 16)
+      return ShortRows<kSize>(first, row_stride, extent.rows, bytes, totals);
+    if (bytes < kMedium) return ShortRows<16>(first, row_stride, extent.rows, bytes, totals);
+    ShortRows<kMedium>(first, row_stride, extent.rows, bytes, totals);
   }
 
  private:
   static constexpr int64_t kSize = sizeof(T);
   static constexpr int64_t kMedium = std::min<int64_t>(kVectorBytes, 32);
+  static constexpr int64_t kStep = 4 * kVectorBytes;
+  static constexpr int64_t kMaxStretch = kMaxFoldedRowBytes / 2;
 
   template <int64_t kBytes>
   using Vector = Totals<Functor, T, kBytes>;
+  using Wide = Vector<kVectorBytes>;
 
   // Does as many strips of kCount vectors as fit before `end`, and returns where it stopped.
   template <int64_t kBytes, int64_t kCount>
@@ -159,29 +165,61 @@ class Fold<Functor(T)> {
     }
   }
 
-  // Four totals hide the latency of the operation, and start afresh with each run.
-  static HWY_INLINE void LongRows(const std::byte* row, int64_t row_stride, int64_t rows,
-                                  int64_t bytes, std::byte* totals) {
-    using V = Vector<kVectorBytes>;
-    constexpr int64_t kStep = 4 * kVectorBytes;
-    constexpr int64_t kRunBytes = kMaxFoldedRowBytes / kMaxRun;
-    const V mask = TailMask<kVectorBytes>(bytes);
-    const int64_t body = (bytes - 1) / kStep * kStep;
-    for (; rows > 0; --rows, row += row_stride, totals += kSize) {
-      V total = V::Identity();
-      for (int64_t at = 0; at < body;) {
-        V run[] = {V::Identity(), V::Identity(), V::Identity(), V::Identity()};
-        for (const int64_t end = std::min(body, at + kRunBytes); at < end; at += kStep) {
-          PrefetchAhead(row + at, kStep);
-#pragma GCC unroll 4
-          for (int64_t i = 0; i < 4; ++i) run[i].Join(V::Load(row + at + i * kVectorBytes));
+  // The totals of kStreams stretches of whole steps, `gap` apart. Each has four running totals,
+  // which hide the latency of the operation, and start afresh with each run.
+  template <size_t kStreams>
+  static HWY_INLINE std::array<Wide, kStreams> Stretches(const std::byte* first, int64_t gap,
+                                                         int64_t bytes) {
+    constexpr int64_t kRunBytes = kMaxStretch / kMaxRun;
+    constexpr int64_t kRunning = 4 * kStreams;
+    std::array<Wide, kStreams> totals;
+#pragma GCC unroll 2
+    for (Wide& total : totals) total = Wide::Identity();
+    for (int64_t at = 0; at < bytes;) {
+      Wide run[kRunning];
+#pragma GCC unroll 8
+      for (Wide& vector : run) vector = Wide::Identity();
+      for (const int64_t end = std::min(bytes, at + kRunBytes); at < end; at += kStep) {
+#pragma GCC unroll 8
+        for (int64_t i = 0; i < kRunning; ++i) {
+          run[i].Join(Wide::Load(first + i / 4 * gap + at + i % 4 * kVectorBytes));
         }
-        run[0].Join(run[1]);
-        run[2].Join(run[3]);
-        run[0].Join(run[2]);
-        total.Join(run[0]);
       }
-      FinishRow<kVectorBytes>(row, body, bytes, total, mask, totals);
+#pragma GCC unroll 2
+      for (int64_t i = 0; i < kRunning; i += 4) {
+        run[i].Join(run[i + 1]);
+        run[i + 2].Join(run[i + 3]);
+        run[i].Join(run[i + 2]);
+        totals[i / 4].Join(run[i]);
+      }
+    }
+    return totals;
+  }
+
+  // Memory delivers two distant streams faster than one. They are rows from the two halves of the
+  // block, or the two halves of a very long row.
+  static HWY_INLINE void LongRows(const std::byte* first, int64_t row_stride, int64_t rows,
+                                  int64_t bytes, std::byte* totals) {
+    const Wide mask = TailMask<kVectorBytes>(bytes);
+    const bool splits = bytes > kMaxStretch;
+    const int64_t stretch = (bytes - 1) / (splits ? 2 : 1) / kStep * kStep;
+    const auto finish = [&](int64_t row, int64_t at, Wide total) {
+      FinishRow<kVectorBytes>(first + row * row_stride, at, bytes, total, mask,
+                              totals + row * kSize);
+    };
+    const int64_t pairs = splits ? rows : rows / 2;
+    const int64_t gap = splits ? stretch : pairs * row_stride;
+    for (int64_t row = 0; row < pairs; ++row) {
+      auto [low, high] = Stretches<2>(first + row * row_stride, gap, stretch);
+      if (splits) {
+        low.Join(high);
+      } else {
+        finish(pairs + row, stretch, high);
+      }
+      finish(row, splits ? 2 * stretch : stretch, low);
+    }
+    if (!splits && rows % 2 != 0) {
+      finish(rows - 1, stretch, Stretches<1>(first + (rows - 1) * row_stride, 0, stretch)[0]);
     }
   }
 
@@ -194,7 +232,6 @@ class Fold<Functor(T)> {
     int64_t row = 0;
     for (; row + kLanes <= rows; row += kLanes) {
       const uint32_t* from = As<uint32_t>(first) + row * kCols;
-      PrefetchAhead(from, kCols * kLanes * kSize);
       hn::Vec<decltype(d)> cols[kCols];
       if constexpr (kCols == 2) hn::LoadInterleaved2(d, from, cols[0], cols[1]);
       if constexpr (kCols == 3) hn::LoadInterleaved3(d, from, cols[0], cols[1], cols[2]);
@@ -205,14 +242,6 @@ class Fold<Functor(T)> {
       total.Store(totals + row * kSize);
     }
     return row;
-  }
-
-  // A single stream keeps too few cache lines in flight by itself.
-  static HWY_INLINE void PrefetchAhead(const void* at, int64_t bytes) {
-    constexpr int64_t kDistance = 2048;
-    for (int64_t line = 0; line < bytes; line += kCacheLine) {
-      __builtin_prefetch(static_cast<const std::byte*>(at) + kDistance + line);
-    }
   }
 };
 

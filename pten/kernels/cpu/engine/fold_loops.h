@@ -22,6 +22,6 @@ struct FoldLoops {
 // hardly grows with their size.
 inline constexpr int64_t kMaxRun = 32;
 
-inline constexpr int64_t kMaxFoldedRowBytes = 64 << 10;
+inline constexpr int64_t kMaxFoldedRowBytes = 128 << 10;
 
 }  // namespace pten::cpu
