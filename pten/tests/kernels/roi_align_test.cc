@@ -63,8 +63,8 @@ Array Reference(const Array& x, const Array& boxes, const std::vector<Number>& c
                 const Pooling& p) {
   const DDim& s = x.shape;
   const DDim nchw = p.layout == NHWC ? DDim{s[0], s[3], s[1], s[2]} : s;
-  std::vector<double> values;
-  for (int64_t i = 0; i < x.size(); ++i) values.push_back(static_cast<double>(x.get(i).real()));
+  std::vector<double> values(x.size());
+  for (int64_t i = 0; i < x.size(); ++i) values[i] = static_cast<double>(x.get(i).real());
   std::vector<int64_t> images;
   for (int64_t n = 0; const Number count : counts) {
     images.insert(images.end(), static_cast<size_t>(count.real()), n++);
@@ -100,7 +100,7 @@ Array RandomBoxes(DataType dtype, int64_t count, const DDim& nchw, double scale)
   };
   Array boxes(dtype, {count, 4});
   for (int64_t i = 0; i < 2 * count; ++i) {
-    const double size = static_cast<double>(nchw[3 - i % 2]) / scale;
+    const double size = static_cast<double>(nchw[i % 2 == 0 ? 3 : 2]) / scale;
     const double start = between(-0.2, 0.9) * size;
     boxes.set(i / 2 * 4 + i % 2, start);
     boxes.set(i / 2 * 4 + i % 2 + 2, start + between(-0.1, 0.9) * size);
