@@ -4,10 +4,10 @@ import numpy as np
 import paddle
 import pytest
 import torch
-from cases import COMPLEX, DTYPES, FLOATS, HALVES, INTEGERS, assert_close, assert_equal
-from peers import to_numpy, to_paddle, to_pten, to_torch, widened
 
 import pten
+from cases import COMPLEX, DTYPES, FLOATS, HALVES, INTEGERS, assert_close, assert_equal
+from peers import to_numpy, to_paddle, to_pten, to_torch, widened
 
 # The dtypes for which Paddle has CPU kernels.
 WIDE = ["int32", "int64", "float32", "float64", *COMPLEX]
@@ -21,9 +21,7 @@ def draw(case, dtypes):
 
 def draw_broadcast(case, *dtypes):
     shape = case.shape()
-    return [
-        case.array(case.broadcasting_to(shape), dtype, special=True) for dtype in dtypes
-    ]
+    return [case.array(case.broadcasting_to(shape), dtype, special=True) for dtype in dtypes]
 
 
 def draw_pair_of_dtypes(case, dtypes):
@@ -58,9 +56,7 @@ def test_square_against_paddle(case):
 
 
 def test_square_against_torch(case):
-    check_square(
-        case, [*INTEGERS, *FLOATS, *COMPLEX], lambda x: torch.square(to_torch(x))
-    )
+    check_square(case, [*INTEGERS, *FLOATS, *COMPLEX], lambda x: torch.square(to_torch(x)))
 
 
 def test_logical_not_against_paddle(case):
@@ -87,22 +83,16 @@ def test_logical_and_against_torch(case):
 
 def test_where_against_paddle(case):
     arrays = draw_broadcast(case, "bool", *draw_pair_of_dtypes(case, PADDLE_WHERE))
-    assert_equal(
-        pten.where(*map(case.tensor, arrays)), paddle.where(*map(to_paddle, arrays))
-    )
+    assert_equal(pten.where(*map(case.tensor, arrays)), paddle.where(*map(to_paddle, arrays)))
 
 
 def test_where_against_torch(case):
     arrays = draw_broadcast(case, "bool", *[case.choice(DTYPES)] * 2)
-    assert_equal(
-        pten.where(*map(case.tensor, arrays)), torch.where(*map(to_torch, arrays))
-    )
+    assert_equal(pten.where(*map(case.tensor, arrays)), torch.where(*map(to_torch, arrays)))
 
 
 @pytest.mark.parametrize("shape", [[], [2]])
-@pytest.mark.parametrize(
-    "dtypes", [("int32", "int64"), ("bool", "int32"), ("int32", "float32")]
-)
+@pytest.mark.parametrize("dtypes", [("int32", "int64"), ("bool", "int32"), ("int32", "float32")])
 def test_pairs_that_paddle_does_not_promote_are_refused(dtypes, shape):
     arrays = [np.ones(2, "bool"), np.ones(2, dtypes[0]), np.ones(shape, dtypes[1])]
     for library, convert, error in [

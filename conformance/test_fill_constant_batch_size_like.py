@@ -1,10 +1,10 @@
 import numpy as np
 import paddle
 import torch
-from cases import DTYPES, assert_equal
-from peers import to_numpy, to_paddle, to_pten, to_torch, torch_dtype
 
 import pten
+from cases import DTYPES, assert_equal
+from peers import to_numpy, to_paddle, to_pten, to_torch, torch_dtype
 
 
 def draw(case, empty=0.05):
@@ -35,9 +35,7 @@ def test_against_paddle(case):
     x, shape, *indices = draw(case, empty=0)  # See the test of empty results below.
     dtype = case.choice(["bool", "int32", "int64", "float32", "float64"])
     value = case.integer(0, 1) if dtype == "bool" else case.uniform(-1e6, 1e6)
-    ours = pten.fill_constant_batch_size_like(
-        case.tensor(x), shape, dtype, value, *indices
-    )
+    ours = pten.fill_constant_batch_size_like(case.tensor(x), shape, dtype, value, *indices)
     assert_equal(ours, paddle_fill(x, shape, dtype, value, *indices))
 
 
@@ -45,9 +43,7 @@ def test_against_torch(case):
     x, shape, source, target = draw(case)
     dtype = case.choice(DTYPES)
     value = case.array([], dtype, special=True).item()
-    ours = pten.fill_constant_batch_size_like(
-        case.tensor(x), shape, dtype, value, source, target
-    )
+    ours = pten.fill_constant_batch_size_like(case.tensor(x), shape, dtype, value, source, target)
     shape[target] = to_torch(x).size(source)
     assert_equal(ours, torch.full(shape, value, dtype=torch_dtype(dtype)))
 

@@ -6,10 +6,10 @@ import numpy as np
 import paddle
 import pytest
 import torch
-from cases import COMPLEX, DTYPES, LARGE, assert_equal
-from peers import to_numpy, to_paddle, to_pten, to_torch
 
 import pten
+from cases import COMPLEX, DTYPES, LARGE, assert_equal
+from peers import to_numpy, to_paddle, to_pten, to_torch
 
 
 def draw_tile(case, dtypes, max_rank):
@@ -22,9 +22,7 @@ def draw_tile(case, dtypes, max_rank):
 
 def test_tile_against_paddle(case):
     x, repeats = draw_tile(case, [dtype for dtype in DTYPES if dtype != "bfloat16"], 6)
-    ours = pten.tile(
-        case.tensor(x), case.choice([repeats, to_pten(np.array(repeats, "int32"))])
-    )
+    ours = pten.tile(case.tensor(x), case.choice([repeats, to_pten(np.array(repeats, "int32"))]))
     assert_equal(ours, paddle.tile(to_paddle(x), repeats))
 
 
@@ -35,9 +33,7 @@ def test_tile_against_torch(case):
 
 def check_meshgrid(case, dtypes, max_inputs, meshgrid):
     dtype = case.choice(dtypes)
-    shapes = [
-        [] if n == 1 and case.chance() else [n] for n in case.shape(1, max_inputs)
-    ]
+    shapes = [[] if n == 1 and case.chance() else [n] for n in case.shape(1, max_inputs)]
     arrays = [case.array(shape, dtype, special=True) for shape in shapes]
     for ours, theirs in zip(
         pten.meshgrid(*map(case.tensor, arrays)), meshgrid(arrays), strict=True
@@ -52,9 +48,7 @@ def test_meshgrid_against_paddle(case):
 
 
 def test_meshgrid_against_torch(case):
-    check_meshgrid(
-        case, DTYPES, 9, lambda xs: torch.meshgrid(*map(to_torch, xs), indexing="ij")
-    )
+    check_meshgrid(case, DTYPES, 9, lambda xs: torch.meshgrid(*map(to_torch, xs), indexing="ij"))
 
 
 def test_paddle_stops_at_six_meshgrid_inputs():
@@ -78,9 +72,7 @@ def test_expand_against_both(case):
 def test_expand_as_against_paddle(case):
     y = case.array(case.shape(1, large=0), "float32")
     x = case.array(case.broadcasting_to(y.shape), "float32")
-    ours = pten.run_op("expand_as_v2", {"X": case.tensor(x), "Y": case.tensor(y)})[
-        "Out"
-    ]
+    ours = pten.run_op("expand_as_v2", {"X": case.tensor(x), "Y": case.tensor(y)})["Out"]
     assert_equal(ours, paddle.expand_as(to_paddle(x), to_paddle(y)))
 
 

@@ -18,9 +18,8 @@ void Check(const Array& x, const DDim& repeats, const std::vector<Form>& forms =
             Array y = Reshape(in[0], padded);
             for (int i = 0, axis = padded.size() - repeats.size(); i < repeats.size();
                  ++i, ++axis) {
-              std::vector<int64_t> indices;
-              for (int64_t j = 0; j < padded[axis] * repeats[i]; ++j)
-                indices.push_back(j % padded[axis]);
+              std::vector<int64_t> indices(static_cast<size_t>(padded[axis] * repeats[i]));
+              for (int64_t j = 0; int64_t & index : indices) index = j++ % padded[axis];
               y = Take(y, axis, indices);
             }
             return y;
