@@ -3,7 +3,10 @@
 BUILD := build/release
 BUILD_PACKAGES := g++ cmake ninja-build ccache libabsl-dev libfmt-dev libhwy-dev libstb-dev \
                   libexif-dev libgtest-dev libgmock-dev libbenchmark-dev
-SOURCES = $(shell find pten examples bench -name '*.h' -o -name '*.cc' -o -name '*.cu')
+SOURCES = $(shell find pten python examples bench -name '*.h' -o -name '*.cc' -o -name '*.cu')
+PEERS := build/peers
+PYTHON := $(PEERS)/bin/python
+CONDA ?= $(shell command -v micromamba || command -v mamba || command -v conda || true)
 JOBS ?= $(shell nproc)
 
 # File names reach the shell through the environment, and unexpanded, so that they stay text.
@@ -14,7 +17,7 @@ export PTEN_MAKE_FILTER := $(value FILTER)
 export PTEN_MAKE_PREFIX := $(value PREFIX)
 export CMAKE_BUILD_PARALLEL_LEVEL := $(JOBS)
 
-.PHONY: all configure demo test bench install lint format check-all clean
+.PHONY: all configure demo test python conformance docs bench install lint format check-all clean
 .NOTPARALLEL:
 
 all: configure
@@ -32,6 +35,22 @@ test: configure
 	cmake --build --preset release
 	ctest --preset release --parallel $(JOBS) --tests-regex "$${PTEN_MAKE_FILTER:-.}"
 
+$(PEERS)/installed: conformance/environment.yml
+	@test -n "$(CONDA)" || { echo "The peers need micromamba, mamba or conda on the PATH."; exit 1; }
+	rm -rf $(PEERS)
+	$(CONDA) env create --yes --quiet --prefix "$(CURDIR)/$(PEERS)" --file $<
+	touch $@
+
+# With the release preset's compiler and flags, so that ccache has the library's objects.
+python: $(PEERS)/installed all
+	CXX=c++ CMAKE_CXX_COMPILER_LAUNCHER=ccache PTEN_WERROR=ON $(PYTHON) -m pip install --quiet .
+
+conformance: python
+	$(PYTHON) -m pytest --numprocesses $(JOBS) --quiet -k "$$PTEN_MAKE_FILTER" conformance python/tests
+
+docs: python
+	$(PYTHON) scripts/support_table.py > docs/support.md
+
 bench: configure
 	cmake --build --preset release --target pten_bench
 	$(BUILD)/bench/pten_bench --benchmark_filter="$${PTEN_MAKE_FILTER:-.}"
@@ -39,17 +58,22 @@ bench: configure
 install: all
 	cmake --install $(BUILD) --prefix "$${PTEN_MAKE_PREFIX:-/usr/local}"
 
-lint: configure
+lint: configure $(PEERS)/installed
 	@scripts/require-packages clang-format clang-tidy-22
 	@clang-format --dry-run --Werror $(SOURCES)
-	cmake --build --preset release --target build.ninja
-	run-clang-tidy-22 -p $(BUILD) -j $(JOBS) -quiet
+	$(PYTHON) -m ruff format --check
+	$(PYTHON) -m ruff check
+	$(PYTHON) -m mypy
+	cmake --preset release -B build/lint -DPTEN_BUILD_PYTHON=ON -DPython_EXECUTABLE="$(CURDIR)/$(PYTHON)"
+	run-clang-tidy-22 -p build/lint -j $(JOBS) -quiet -source-filter '(?!.*/nanobind/)'
 
-format:
+format: $(PEERS)/installed
 	@scripts/require-packages clang-format
 	@clang-format -i $(SOURCES)
+	$(PYTHON) -m ruff check --select I --fix
+	$(PYTHON) -m ruff format
 
-check-all: test lint
+check-all: test conformance lint
 	ctest --preset slow
 	@scripts/require-packages clang libclang-rt-dev
 	for preset in asan tsan; do \

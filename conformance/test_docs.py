@@ -1,0 +1,20 @@
+"""The docs keep up with the registry."""
+
+import re
+import runpy
+from pathlib import Path
+
+import pten
+
+ROOT = Path(__file__).parent.parent
+
+
+def test_the_support_table_is_current():
+    table = runpy.run_path(str(ROOT / "scripts/support_table.py"))["table"]()
+    assert (ROOT / "docs/support.md").read_text() == table + "\n", "run `make docs`"
+
+
+def test_every_name_is_in_the_reference():
+    pages = [ROOT / "docs/operators.md", *ROOT.glob("docs/operators/*.md")]
+    mentioned = set(re.findall(r"`(\w+)[`(]", "".join(page.read_text() for page in pages)))
+    assert set(pten.op_names()) <= mentioned
