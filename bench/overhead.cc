@@ -6,7 +6,7 @@ namespace pten::bench {
 namespace {
 
 template <class Call>
-void RegisterOverhead(const std::string& name, Call call) {
+void RegisterOverhead(const std::string& name, const Call& call) {
   benchmark::RegisterBenchmark(("overhead/" + name).c_str(),
                                [call](benchmark::State& state) {
                                  while (state.KeepRunning()) benchmark::DoNotOptimize(call());

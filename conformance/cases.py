@@ -5,9 +5,9 @@ import random
 
 import ml_dtypes
 import numpy as np
-from peers import to_numpy, to_pten
 
 import pten
+from peers import to_numpy, to_pten
 
 HALVES = ["float16", "bfloat16"]
 FLOATS = [*HALVES, "float32", "float64"]

@@ -3,9 +3,9 @@
 import zlib
 
 import pytest
-from cases import Case
 
 import pten
+from cases import Case
 
 CASES = 200
 

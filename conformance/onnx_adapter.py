@@ -2,8 +2,8 @@
 
 import numpy as np
 import onnx
-import onnx_resize
 
+import onnx_resize
 import pten
 
 

@@ -2,10 +2,10 @@ import numpy as np
 import paddle
 import pytest
 import torch
-from cases import COMPLEX, DTYPES, FLOATS, HALVES, assert_equal
-from peers import to_numpy, to_paddle, to_torch, widened
 
 import pten
+from cases import COMPLEX, DTYPES, FLOATS, HALVES, assert_equal
+from peers import to_numpy, to_paddle, to_torch, widened
 
 
 def draw_operands(case, dtypes):

@@ -2,10 +2,10 @@ import warnings
 
 import numpy as np
 import paddle
-from cases import DTYPES, INTEGERS, assert_equal
-from peers import to_numpy, to_paddle, to_pten, to_torch, torch_dtype
 
 import pten
+from cases import DTYPES, INTEGERS, assert_equal
+from peers import to_numpy, to_paddle, to_pten, to_torch, torch_dtype
 
 
 def draw_cast(case):

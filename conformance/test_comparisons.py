@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+
 from cases import DTYPES, assert_close, assert_equal
 
 

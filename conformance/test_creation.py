@@ -1,9 +1,9 @@
 import paddle
 import torch
-from cases import DTYPES, assert_equal
-from peers import torch_dtype
 
 import pten
+from cases import DTYPES, assert_equal
+from peers import torch_dtype
 
 
 def draw_fill(case):

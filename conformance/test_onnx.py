@@ -6,6 +6,7 @@ import numpy as np
 import onnx
 import pytest
 from onnx.backend.test.loader import load_model_tests
+
 from onnx_adapter import OPERATORS, run_node
 from peers import to_numpy
 
@@ -14,9 +15,9 @@ def node_tests():
     for test in sorted(load_model_tests(kind="node"), key=lambda test: test.name):
         graph = onnx.load(Path(test.model_dir, "model.onnx")).graph
         # An "_expanded" test is another operator, written in terms of these.
-        if len(graph.node) == 1 and "_expanded" not in test.name:
-            if graph.node[0].op_type in OPERATORS:
-                yield pytest.param(test, graph, id=test.name)
+        is_single = len(graph.node) == 1 and "_expanded" not in test.name
+        if is_single and graph.node[0].op_type in OPERATORS:
+            yield pytest.param(test, graph, id=test.name)
 
 
 NODE_TESTS = list(node_tests())

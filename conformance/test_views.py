@@ -3,10 +3,10 @@ import math
 import numpy as np
 import paddle
 import torch
-from cases import DTYPES, assert_equal
-from peers import to_paddle, to_pten, to_torch
 
 import pten
+from cases import DTYPES, assert_equal
+from peers import to_paddle, to_pten, to_torch
 
 
 def draw(case, min_rank=0):

@@ -31,7 +31,7 @@ class PT_API Attribute {
   Attribute(std::initializer_list<Scalar> numbers);
 
   template <class T, std::enable_if_t<!std::is_same_v<T, Attribute>, int> = 0>
-  Attribute(T value) {
+  Attribute(T value) {  // NOLINT(performance-unnecessary-value-param): most types are moved.
     if constexpr (kIsElement<T>) {
       value_ = Scalar(value);
     } else if constexpr (std::is_base_of_v<Place, T>) {

@@ -13,6 +13,7 @@ void NumberArray<T>::Spill(T value) {
 template <class T>
 std::string NumberArray<T>::DebugString() const {
   std::vector<std::string> items;
+  items.reserve(size());
   for (size_t i = 0; i < size(); ++i) items.push_back(known(i) ? fmt::to_string((*this)[i]) : "?");
   return fmt::format("[{}]", fmt::join(items, ", "));
 }

@@ -49,7 +49,7 @@ int RunDemo(const std::vector<std::string>& arguments) {
     setenv(variable.c_str(), arguments[i].c_str(), /*overwrite=*/1);
     command += " \"$" + variable + '"';
   }
-  const int status = std::system(command.c_str());
+  const int status = std::system(command.c_str());  // NOLINT(bugprone-command-processor)
   return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
 }
 

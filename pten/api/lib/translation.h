@@ -69,7 +69,7 @@ class Translation {
   }
   template <class T>
   T Get(std::string_view name, T absent) {
-    return FindAttribute(name) != nullptr ? Get<T>(name) : absent;
+    return FindAttribute(name) != nullptr ? Get<T>(name) : std::move(absent);
   }
 
   // The numbers in the first of `inputs` that is present. Each is one tensor of them, or a list of

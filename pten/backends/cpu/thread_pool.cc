@@ -72,7 +72,7 @@ class alignas(64) Worker {
   }
 
  private:
-  enum State { kFree, kBorrowed, kPosted, kRunning, kDone };
+  enum State : uint8_t { kFree, kBorrowed, kPosted, kRunning, kDone };
 
   static void* Main(void* self) {
     pthread_setname_np(pthread_self(), "pten");

@@ -1,6 +1,6 @@
 // A task places the windows of a batch of points, and blends them for a group of channels: see
-// engine/windows.h. The loops follow the memory of x, which is never repacked, because a sparse
-// grid reads little of it. Results that belong in the other order go through a tile.
+// engine/grid_sample/windows.h. The loops follow the memory of x, which is never repacked, because
+// a sparse grid reads little of it. Results that belong in the other order go through a tile.
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -10,10 +10,10 @@
 #include "pten/core/kernel_registry.h"
 #include "pten/infermeta/sampling.h"
 #include "pten/kernels/cpu/engine/copy.h"
+#include "pten/kernels/cpu/engine/grid_sample/windows.h"
 #include "pten/kernels/cpu/engine/halves.h"
 #include "pten/kernels/cpu/engine/row_gather.h"
 #include "pten/kernels/cpu/engine/scratch.h"
-#include "pten/kernels/cpu/engine/windows.h"
 
 namespace pten::cpu {
 namespace {

@@ -5,7 +5,7 @@
 #include "pten/infermeta/elementwise.h"
 #include "pten/infermeta/normalization.h"
 #include "pten/kernels/cpu/engine/copy.h"
-#include "pten/kernels/cpu/engine/group_norm.h"
+#include "pten/kernels/cpu/engine/group_norm/group_norm.h"
 #include "pten/kernels/cpu/engine/views.h"
 #include "pten/kernels/lookup.h"
 

@@ -8,8 +8,8 @@
 #include "pten/core/kernel_registry.h"
 #include "pten/infermeta/detection.h"
 #include "pten/kernels/cpu/engine/outer_grain.h"
-#include "pten/kernels/cpu/engine/pack_planes.h"
-#include "pten/kernels/cpu/engine/roi_pooler.h"
+#include "pten/kernels/cpu/engine/roi_align/pack_planes.h"
+#include "pten/kernels/cpu/engine/roi_align/roi_pooler.h"
 #include "pten/kernels/cpu/engine/views.h"
 
 namespace pten::cpu {

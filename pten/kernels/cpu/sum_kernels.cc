@@ -4,10 +4,10 @@
 
 #include "pten/core/kernel_registry.h"
 #include "pten/infermeta/reduce.h"
-#include "pten/kernels/cpu/engine/fold.h"
-#include "pten/kernels/cpu/engine/fold_selected_rows.h"
-#include "pten/kernels/cpu/engine/fold_tensors.h"
-#include "pten/kernels/cpu/engine/reduce.h"
+#include "pten/kernels/cpu/engine/reduce/fold.h"
+#include "pten/kernels/cpu/engine/reduce/fold_selected_rows.h"
+#include "pten/kernels/cpu/engine/reduce/fold_tensors.h"
+#include "pten/kernels/cpu/engine/reduce/reduce.h"
 #include "pten/kernels/funcs/reduce.h"
 
 namespace pten::cpu {

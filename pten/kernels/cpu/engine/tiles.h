@@ -12,6 +12,7 @@
 #include <cstdint>
 #include <span>
 
+#include "pten/backends/cpu/cpu_allocator.h"
 #include "pten/core/dense_tensor.h"
 #include "pten/core/function_ref.h"
 
@@ -20,7 +21,10 @@ namespace pten::cpu {
 // About 5 microseconds of memory traffic: the least that is worth handing to another thread.
 inline constexpr int64_t kGrainBytes = 128 << 10;
 
-inline constexpr int64_t kCacheLine = 64;
+inline constexpr int64_t kCacheLine = kCpuAlignment;
+
+// The most 32-bit lanes that any target has.
+inline constexpr int64_t kMaxLanes = 16;
 
 inline constexpr size_t kMaxOperands = 4;
 

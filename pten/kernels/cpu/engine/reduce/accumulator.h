@@ -1,0 +1,109 @@
+// Between tensors and the loops of a reduction. Strided patches are packed, and other dtypes
+// converted, through buffers in the L1 cache. So an operator costs two loops per type and target.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "pten/kernels/cpu/engine/cast.h"
+#include "pten/kernels/cpu/engine/copy.h"
+#include "pten/kernels/cpu/engine/halves.h"
+#include "pten/kernels/cpu/engine/reduce/fold_loops.h"
+
+namespace pten::cpu {
+
+inline constexpr int64_t kTotalsBytes = 8 << 10;
+
+struct alignas(kCacheLine) TotalsBuffer {
+  std::byte data[kTotalsBytes];
+};
+
+// Converts the input's elements to totals, and totals to the output's elements. A total has the
+// compute type of the output.
+class TotalsCodec {
+ public:
+  TotalsCodec(SimdTarget target, DataType input, DataType output);
+
+  int64_t input_size() const { return input_size_; }
+  int64_t total_size() const { return total_size_; }
+
+  // The most elements that a patch may have.
+  int64_t capacity() const {
+    return kTotalsBytes / std::max({input_size_, total_size_, int64_t{sizeof(float)}});
+  }
+
+  // Whether an input with this stride can be folded where it lies.
+  bool ReadsInPlace(int64_t stride) const { return !converts_ && stride == input_size_; }
+  bool ReadsInPlace(Patch from, Extent extent) const {
+    return !converts_ && IsPacked(from, extent, input_size_);
+  }
+
+  // The patch as a packed array of totals: where it lies, or else in `buffer`.
+  const std::byte* Load(Patch from, Extent extent, std::byte* buffer) const;
+
+  // Where to put the totals that Store will get: in the output, or else in `buffer`.
+  std::byte* Reserve(Patch to, Extent extent, std::byte* buffer) const {
+    return output_codec_.narrow == nullptr && IsPacked(to, extent, output_size_) ? to.data : buffer;
+  }
+  void Store(std::byte* totals, Patch to, Extent extent) const;
+
+ private:
+  static bool IsPacked(Patch patch, Extent extent, int64_t size) {
+    return (extent.cols == 1 || patch.col_stride == size) &&
+           (extent.rows == 1 || patch.row_stride == extent.cols * size);
+  }
+
+  int64_t input_size_;
+  int64_t output_size_;
+  PatchCopier copy_input_;
+  PatchCopier copy_output_;
+  HalfCodec input_codec_;
+  HalfCodec output_codec_;
+  CastLoop cast_;
+  int64_t total_size_;
+  bool converts_;
+};
+
+// Folds any number of patches of one extent, element by element. It reads a group of them at once,
+// which keeps the totals in registers and gives the prefetcher several streams.
+class Accumulator {
+ public:
+  static constexpr int kStreams = 8;
+
+  enum class Order : uint8_t {
+    kLeftToRight,
+    kByGroup,  // Each group is folded on its own first, which rounds less.
+  };
+
+  Accumulator(const FoldLoops& loops, const TotalsCodec& codec, Extent extent, Order order)
+      : loops_(loops), codec_(codec), extent_(extent), order_(order) {}
+
+  void Add(Patch patch) {
+    if (count_ == kStreams) Flush();
+    const std::byte* array = codec_.ReadsInPlace(patch, extent_) ? patch.data : Stage(patch);
+    group_[++count_] = array;
+  }
+
+  // The result may be the very memory of a patch: each element is written after it is last read.
+  void Finish(std::byte* totals);
+  void FinishInto(Patch output);
+
+ private:
+  const std::byte* Stage(Patch patch);
+  void Flush();
+
+  const FoldLoops& loops_;
+  const TotalsCodec& codec_;
+  Extent extent_;
+  Order order_;
+  std::array<const std::byte*, kStreams + 2> group_;  // With room for `totals_` at either end.
+  int count_ = 0;
+  bool has_totals_ = false;
+  int64_t staged_bytes_ = 0;
+  TotalsBuffer totals_;
+  alignas(kCacheLine) std::byte staged_[2 * kTotalsBytes];
+};
+
+}  // namespace pten::cpu

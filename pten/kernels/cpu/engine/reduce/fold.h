@@ -1,0 +1,24 @@
+// How an operator joins the reduction engine. It is a functor in funcs/reduce.h, and this kernel:
+//
+//   ctx.Alloc<T>(out);
+//   Reduce(ctx, FoldLoopsFor<funcs::Max, T>(ctx), x, ReducedAxes(axis, x.dims().size()), *out);
+#pragma once
+
+#include "pten/backends/cpu/cpu_context.h"
+#include "pten/kernels/cpu/engine/reduce/fold_loops.h"
+
+#define HWY_TARGET_INCLUDE "pten/kernels/cpu/engine/reduce/fold-inl.h"
+#include "pten/backends/cpu/simd.h"
+#include HWY_TARGET_INCLUDE
+
+namespace pten::cpu {
+
+// For a result whose elements are `T`. The functor sees their compute type.
+template <class Functor, class T>
+FoldLoops FoldLoopsFor(const CPUContext& ctx) {
+  using Call = Functor(ComputeType<T>);
+  return {PT_FOR_TARGET(ctx.simd_target(), Fold<Call>::Arrays),
+          PT_FOR_TARGET(ctx.simd_target(), Fold<Call>::Rows)};
+}
+
+}  // namespace pten::cpu

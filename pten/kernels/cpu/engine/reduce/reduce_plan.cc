@@ -1,0 +1,140 @@
+#include "pten/kernels/cpu/engine/reduce/reduce_plan.h"
+
+#include <algorithm>
+
+#include "pten/core/ceil_div.h"
+
+namespace pten::cpu {
+namespace {
+
+// With fewer elements than this, a call to a loop costs more than gathering them.
+constexpr int64_t kWorthACall = 32;
+
+// Small enough for any TotalsCodec, and for a band's totals to stay in the L1 cache.
+constexpr int64_t kBandElements = 512;
+
+// Long leaves spare work on partial totals. The limits are for accuracy, and for sharing out.
+constexpr int64_t kMaxBands = Accumulator::kStreams * kMaxRun / 2;
+constexpr int64_t kMaxLeafBytes = 4 * kGrainBytes;
+
+}  // namespace
+
+ReducePlan::ReducePlan(const DenseTensor& x, AxisSet axes, const DenseTensor& out,
+                       const TotalsCodec& codec)
+    : input_(x.unchecked_data()), output_(out.unchecked_data()) {
+  CollectAxes(x, axes, out);
+  rows_ = PickAxis(kept_, 1, kept_[0].size);
+  depth_ = PickAxis(reduced_, 0, kept_[0].size * kept_[rows_].size);
+  ChooseSteps(codec);
+  for (const Axis& axis : kept_) tiles_ *= CeilDiv(axis.size, axis.step);
+  for (const Axis& axis : reduced_) leaves_ *= CeilDiv(axis.size, axis.step);
+}
+
+void ReducePlan::CollectAxes(const DenseTensor& x, AxisSet axes, const DenseTensor& out) {
+  for (int a = x.dims().size() - 1; a >= 0; --a) {
+    if (x.dims()[a] == 1) continue;
+    const bool is_reduced = axes[static_cast<size_t>(a)];
+    Axis axis = {x.dims()[a], x.strides()[a] * static_cast<int64_t>(SizeOf(x.dtype())),
+                 is_reduced ? 0 : out.strides()[a] * static_cast<int64_t>(SizeOf(out.dtype()))};
+    if (axis.stride < 0) {
+      input_ += (axis.size - 1) * axis.stride;
+      output_ += (axis.size - 1) * axis.out_stride;
+      axis = {axis.size, -axis.stride, -axis.out_stride};
+    }
+    if (is_reduced && axis.stride == 0) {
+      repeats_ *= axis.size;
+    } else {
+      (is_reduced ? reduced_ : kept_).push_back(axis);
+    }
+  }
+  Merge(&kept_);
+  Merge(&reduced_);
+  if (kept_.size() < 2) kept_.resize(2);
+  if (reduced_.empty()) reduced_.resize(1);
+}
+
+void ReducePlan::Merge(Axes* axes) {
+  std::sort(axes->begin(), axes->end(),
+            [](const Axis& a, const Axis& b) { return a.stride < b.stride; });
+  for (size_t a = axes->size(); a > 1; --a) {
+    Axis& inner = (*axes)[a - 2];
+    const Axis& outer = (*axes)[a - 1];
+    if (outer.stride == inner.stride * inner.size &&
+        outer.out_stride == inner.out_stride * inner.size) {
+      inner.size *= outer.size;
+      axes->erase(&outer);
+    }
+  }
+}
+
+// From `first` on, the innermost axis that is worth a call when each of its steps has `breadth`
+// elements, or else the longest.
+size_t ReducePlan::PickAxis(const Axes& axes, size_t first, int64_t breadth) {
+  size_t best = first;
+  for (size_t a = first + 1; a < axes.size() && axes[best].size * breadth < kWorthACall; ++a) {
+    if (axes[a].size > axes[best].size) best = a;
+  }
+  return best;
+}
+
+void ReducePlan::ChooseSteps(const TotalsCodec& codec) {
+  Axis& cols = kept_[0];
+  Axis& rows = kept_[rows_];
+  Axis& depth = reduced_[depth_];
+  const int64_t size = codec.input_size();
+  const int64_t capacity = codec.capacity();
+  // A deep tile is a small one, so that there are enough of them to share out.
+  const int64_t outputs = std::clamp<int64_t>(kGrainBytes / size / depth.size, 1, capacity);
+
+  const bool depth_is_inner = depth.size > 1 && (cols.size == 1 || depth.stride < cols.stride);
+  cols.step = std::min(cols.size, depth_is_inner ? outputs : capacity);
+  rows.step = std::clamp<int64_t>(outputs / cols.step, 1, rows.size);
+
+  const bool is_tiny = depth_is_inner ? cols.step * depth.size < 2 * kWorthACall
+                                      : cols.step < 2 * kWorthACall && depth.size <= kMaxRun;
+  if (rows.step > 1 && is_tiny) {
+    direction_ = Direction::kWholeTile;
+    depth.step = kMaxRun;
+  } else if (depth_is_inner) {
+    direction_ = Direction::kAlongDepth;
+    depth.step = codec.ReadsInPlace(depth.stride) ? kMaxFoldedRowBytes / size : capacity;
+  } else {
+    // Several steps of the depth make one array if they are adjacent, or short enough to gather.
+    if (depth.stride == cols.step * size || cols.step < kWorthACall) {
+      band_ = std::max<int64_t>(kBandElements / cols.step, 1);
+    }
+    depth.step = band_ * std::min(kMaxBands, kMaxLeafBytes / (band_ * cols.step * size));
+  }
+  depth.step = std::min(depth.step, depth.size);
+}
+
+ReducePlan::OutputTile ReducePlan::TileAt(int64_t index) const {
+  const Axis& cols = kept_[0];
+  const Axis& rows = kept_[rows_];
+  OutputTile tile = {
+      index, {}, {input_, rows.stride, cols.stride}, {output_, rows.out_stride, cols.out_stride}};
+  for (const Axis& axis : kept_) {
+    const int64_t count = CeilDiv(axis.size, axis.step);
+    const int64_t first = index % count * axis.step;
+    index /= count;
+    tile.input.data += first * axis.stride;
+    tile.output.data += first * axis.out_stride;
+    if (&axis == &cols) tile.extent.cols = std::min(axis.step, axis.size - first);
+    if (&axis == &rows) tile.extent.rows = std::min(axis.step, axis.size - first);
+  }
+  return tile;
+}
+
+ReducePlan::Leaf ReducePlan::LeafAt(int64_t index) const {
+  Leaf leaf = {0, 0};
+  for (const Axis& axis : reduced_) {
+    const int64_t count = CeilDiv(axis.size, axis.step);
+    const int64_t first = index % count * axis.step;
+    index /= count;
+    leaf.offset += first * axis.stride;
+    if (&axis == &reduced_[depth_]) leaf.depth = std::min(axis.step, axis.size - first);
+  }
+  return leaf;
+}
+
+}  // namespace pten::cpu

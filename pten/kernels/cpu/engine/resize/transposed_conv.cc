@@ -1,0 +1,149 @@
+// Each output blends the 2 x 2 inputs around it. Which weights it uses depends on its phase, its
+// padded index modulo the scale, so they repeat along a row and a vector of them is one load.
+#include "pten/kernels/cpu/engine/resize/transposed_conv.h"
+
+#include <algorithm>
+
+#include "pten/kernels/cpu/engine/resize/blend_conversion.h"
+#include "pten/kernels/cpu/engine/views.h"
+
+#define HWY_TARGET_INCLUDE "pten/kernels/cpu/engine/resize/transposed_conv-inl.h"
+#include "pten/backends/cpu/simd.h"
+#include HWY_TARGET_INCLUDE
+
+namespace pten::cpu {
+namespace {
+
+constexpr int64_t kTileOutputs = 1 << 15;
+
+// Tables by phase. They run on for a vector past the last phase, so that a load can begin at any.
+template <class T>
+class PhaseTables {
+ public:
+  using Index = hwy::MakeSigned<T>;
+
+  PhaseTables(const CPUContext& ctx, int64_t scale)
+      : scale_(scale),
+        side_(2 * scale - scale % 2),
+        pixels_(ctx.allocator(), {DataTypeOf<Index>(), {2, length()}}),
+        weights_(ctx.allocator(), {DataTypeOf<T>(), {4, length()}}) {
+    auto* pixels = pixels_.data<Index>();
+    for (int64_t t = 0; t < length(); ++t) {
+      pixels[t] = static_cast<Index>(t / scale);
+      pixels[length() + t] = HasEarlierTap(t % scale) ? -1 : 0;
+    }
+  }
+
+  int64_t length() const { return scale_ + kMaxLanes; }
+
+  // With an odd scale, the last phase lies on a pixel's centre, and reads that pixel alone.
+  bool HasEarlierTap(int64_t phase) const { return phase + scale_ < side_; }
+
+  // How many pixels further on each lane reads, and then a mask for HasEarlierTap.
+  const Index* pixels() const { return pixels_.data<Index>(); }
+
+  // For the rows of one phase: above left, above right, below left and below right.
+  const T* WeightsFor(const T* kernel, int64_t row_phase) {
+    auto* table = weights_.data<T>();
+    for (const int64_t y : {row_phase + scale_, row_phase}) {
+      for (const int64_t x : {scale_, int64_t{0}}) {
+        for (int64_t t = 0; t < scale_; ++t) {
+          table[t] = y < side_ && x + t < side_ ? kernel[y * side_ + x + t] : 0;
+        }
+        for (int64_t t = 0, phase = 0; t < kMaxLanes; ++t) {
+          table[scale_ + t] = table[phase];
+          if (++phase == scale_) phase = 0;
+        }
+        table += length();
+      }
+    }
+    return table - 4 * length();
+  }
+
+ private:
+  int64_t scale_;
+  int64_t side_;
+  DenseTensor pixels_, weights_;
+};
+
+// The box of `x` with a frame of one pixel, which is zero outside `x`. A row of zeros follows.
+template <class T>
+DenseTensor Framed(const CPUContext& ctx, const DenseTensor& x, DDim first, DDim dims) {
+  const DDim framed_dims = {dims[0], dims[1], dims[2] + 2, dims[3] + 2};
+  const int64_t size = product(framed_dims) + framed_dims[3] + kMaxLanes;
+  DenseTensor framed(ctx.allocator(), {DataTypeOf<T>(), {size}});
+  std::fill_n(framed.data<T>(), size, 0);
+  framed.Resize(framed_dims);
+  DDim margin = {0, 0, 0, 0};
+  for (const int axis : {2, 3}) {
+    const int64_t end = std::min(first[axis] + dims[axis] + 1, x.dims()[axis]);
+    margin[axis] = first[axis] == 0 ? 1 : 0;
+    first[axis] -= 1 - margin[axis];
+    dims[axis] = end - first[axis];
+  }
+  ToBlendType(ctx, Box(x, first, dims), Box(framed, margin, dims));
+  return framed;
+}
+
+template <class T>
+void ConvolveTile(const CPUContext& ctx, const DenseTensor& framed, const DenseTensor& kernels,
+                  int64_t scale, const DenseTensor& to) {
+  PhaseTables<T> tables(ctx, scale);
+  const auto convolve = PT_FOR_TARGET(ctx.simd_target(), ConvolveRow<T>);
+  const auto* pixels = tables.pixels();
+  const T* const input = framed.data<T>();
+  const T* const zeros = input + framed.numel();
+  T* const output = to.strided_data<T>();
+  const DDim& from = framed.strides();
+  for (int64_t c = 0; c < to.dims()[1]; ++c) {
+    const T* kernel = kernels.strided_data<T>() + c * kernels.strides()[0];
+    for (int64_t first_row = 0; first_row < scale; ++first_row) {
+      const int64_t phase = (first_row + scale / 2) % scale;
+      const T* weights = tables.WeightsFor(kernel, phase);
+      for (int64_t n = 0; n < to.dims()[0]; ++n) {
+        const T* above = input + n * from[0] + c * from[1] + (phase < first_row ? from[2] : 0);
+        T* plane = output + n * to.strides()[0] + c * to.strides()[1];
+        for (int64_t y = first_row; y < to.dims()[2]; y += scale, above += from[2]) {
+          convolve(tables.HasEarlierTap(phase) ? above : zeros, above + from[2], pixels, weights,
+                   tables.length(), scale, plane + y * to.strides()[2], to.dims()[3]);
+        }
+      }
+    }
+  }
+}
+
+template <class T>
+void Upsample(const CPUContext& ctx, const DenseTensor& x, const DenseTensor& weight, int64_t scale,
+              const DenseTensor& out) {
+  const DenseTensor kernels(ctx.allocator(), {DataTypeOf<T>(), weight.dims()});
+  ToBlendType(ctx, weight, kernels);
+
+  DDim tile = x.dims();
+  int64_t room = kTileOutputs / scale / scale;
+  for (int axis = 3; axis >= 0; room /= tile[axis--]) {
+    tile[axis] = std::clamp<int64_t>(room, 1, tile[axis]);
+  }
+  const BoxGrid grid(x.dims(), tile);
+  ctx.ParallelFor(grid.size(), 1, [&](int64_t begin, int64_t end) {
+    for (int64_t i = begin; i < end; ++i) {
+      auto [first, dims] = grid[i];
+      const DenseTensor framed = Framed<T>(ctx, x, first, dims);
+      for (const int axis : {2, 3}) first[axis] *= scale, dims[axis] *= scale;
+      const DenseTensor target = Box(out, first, dims);
+      const bool narrows = out.dtype() != kernels.dtype();
+      const DenseTensor to =
+          narrows ? DenseTensor(ctx.allocator(), {kernels.dtype(), dims}) : target;
+      ConvolveTile<T>(ctx, framed, Narrow(kernels, 0, first[1], dims[1]), scale, to);
+      if (narrows) FromBlendType(ctx, to, {}, target);
+    }
+  });
+}
+
+}  // namespace
+
+void UpsampleByWeight(const CPUContext& ctx, const DenseTensor& x, const DenseTensor& weight,
+                      int64_t scale, const DenseTensor& out) {
+  (x.dtype() == DataType::FLOAT64 ? Upsample<double> : Upsample<float>)(ctx, x, weight, scale, out);
+}
+
+}  // namespace pten::cpu

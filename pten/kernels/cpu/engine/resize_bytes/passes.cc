@@ -1,0 +1,172 @@
+// The two passes are fused. A thread filters each input row that its output rows need, once, into
+// a ring that stays in the cache, and blends from there. Tables cover one band of rows and one
+// strip of columns at a time, so they stay small however large the image is.
+#include "pten/kernels/cpu/engine/resize_bytes/passes.h"
+
+#include <algorithm>
+#include <optional>
+
+#include "pten/core/ceil_div.h"
+#include "pten/kernels/cpu/engine/resize_bytes/blend.h"
+#include "pten/kernels/cpu/engine/resize_bytes/filter.h"
+#include "pten/kernels/cpu/engine/row_gather.h"
+
+namespace pten::cpu {
+namespace {
+
+constexpr int64_t kBandTaps = 1 << 15;
+constexpr int64_t kStripTaps = 1 << 16;
+constexpr int64_t kMinStripOutputs = 16;
+constexpr int64_t kMaxStripOutputs = 4096;
+
+// About 5 microseconds of work, and enough rows to be worth filling the ring for.
+constexpr int64_t kGrainTaps = 1 << 17;
+constexpr int64_t kMinGrainRows = 8;
+
+// The output rows [begin, end) of every image, and the input rows that they need. Shrinking without
+// antialiasing skips some.
+struct Band {
+  Band(const CPUContext& ctx, const funcs::ByteAxis& height, int64_t first_row, int64_t end_row)
+      : begin(first_row),
+        size(end_row - first_row),
+        taps(ctx, height, first_row, end_row),
+        sources(ctx, size * taps.taps()),
+        first_source(ctx, size) {
+    int64_t next = taps[0].first;
+    for (int64_t y = 0; y < size; ++y) {
+      const auto [first, count] = taps[y];
+      next = std::max(next, first);
+      first_source[y] = source_count - (next - first);
+      for (; next < first + count; ++next) {
+        sources[source_count++] = std::clamp<int64_t>(next, 0, height.in - 1);
+      }
+    }
+  }
+
+  int64_t begin;
+  int64_t size;
+  ByteTapTable taps;
+  Scratch<int64_t> sources;
+  int64_t source_count = 0;
+  Scratch<int64_t> first_source;  // For each output row, an index into `sources`.
+};
+
+// One strip of one band.
+class Block {
+ public:
+  Block(const CPUContext& ctx, const funcs::ByteResize& resize, const ByteImages& x,
+        std::span<const std::byte> readable, const ByteImages& out, const Band& band, int64_t begin,
+        int64_t end)
+      : ctx_(ctx),
+        resize_(resize),
+        x_(x),
+        readable_(readable),
+        out_(out),
+        band_(band),
+        begin_(begin),
+        size_(end - begin),
+        blend_step_(RowBlend::StepOf(ctx.simd_target())),
+        filter_(ctx, resize, {x.channels, x.pixel_stride, x.channel_stride, begin, end},
+                blend_step_),
+        ring_rows_(band.taps.taps() + kFilterRows - 1) {
+    if (filter_.output_slots().back() >= size_ || size_ < blend_step_) {
+      squeeze_.emplace(ctx.simd_target(), filter_.output_slots(), 1, /*may_stream=*/false);
+    }
+  }
+
+  void Run() const {
+    const int64_t filter_taps = resize_.width.most_taps() * band_.source_count / band_.size;
+    const int64_t row_taps = filter_.slots() * (filter_taps + band_.taps.taps());
+    ctx_.ParallelFor(x_.count() * band_.size, std::max(kMinGrainRows, kGrainTaps / row_taps),
+                     [&](int64_t begin, int64_t end) { RunRows(begin, end); });
+  }
+
+ private:
+  void RunRows(int64_t row, int64_t end) const {
+    const RowBlend blend(ctx_, resize_, band_.taps);
+    const int64_t row_bytes = filter_.row_bytes();
+    const Scratch<std::byte> memory(ctx_, ring_rows_ * row_bytes + filter_.slots());
+    const std::span blended(&memory[ring_rows_ * row_bytes], static_cast<size_t>(filter_.slots()));
+    // Twice round the ring, so that the rows of any taps are adjacent here.
+    const Scratch<std::byte*> ring(ctx_, 2 * ring_rows_);
+    for (int64_t i = 0; i < ring_rows_; ++i)
+      ring[i] = ring[ring_rows_ + i] = &memory[i * row_bytes];
+
+    while (row < end) {
+      const std::byte* image = x_.image(row / band_.size);
+      std::byte* target = out_.image(row / band_.size) + band_.begin * out_.row_stride + begin_;
+      int64_t y = row % band_.size;
+      const int64_t end_y = std::min(band_.size, y + end - row);
+      row += end_y - y;
+      const int64_t origin = band_.first_source[y];
+      for (int64_t next = origin; y < end_y; ++y) {
+        const int64_t first = band_.first_source[y];
+        const int64_t count = band_.taps[y].count;
+        for (; next < first + count; next += kFilterRows) {
+          filter_(RowsFrom(image, next, &ring[(next - origin) % ring_rows_]), readable_);
+        }
+        const BlendTaps taps = {&ring[(first - origin) % ring_rows_], band_.taps.weights(y), count};
+        std::byte* out = target + y * out_.row_stride;
+        if (squeeze_) {
+          const std::byte* const sources[] = {blended.data()};
+          blend(taps, filter_.slots(), blended.data());
+          (*squeeze_)(sources, blended, out);
+        } else {
+          blend(taps, size_, out);
+        }
+      }
+    }
+  }
+
+  FilterRows RowsFrom(const std::byte* image, int64_t first_source, std::byte* const* ring) const {
+    const auto source = [&](int64_t i) {
+      return image +
+             band_.sources[std::min(first_source + i, band_.source_count - 1)] * x_.row_stride;
+    };
+    FilterRows rows;
+    for (int r = 0; r < kFilterRows; ++r) {
+      rows.sources[r] = source(r);
+      rows.upcoming[r] = source(kFilterRows + r);
+      rows.filtered[r] = ring[r];
+    }
+    return rows;
+  }
+
+  const CPUContext& ctx_;
+  const funcs::ByteResize& resize_;
+  const ByteImages& x_;
+  std::span<const std::byte> readable_;
+  const ByteImages& out_;
+  const Band& band_;
+  int64_t begin_;
+  int64_t size_;
+  int64_t blend_step_;
+  RowFilter filter_;
+  int64_t ring_rows_;
+  std::optional<RowGather> squeeze_;  // For rows that have empty slots, or are shorter than a step.
+};
+
+}  // namespace
+
+void FilterAndBlend(const CPUContext& ctx, const funcs::ByteResize& resize, const ByteImages& x,
+                    std::span<const std::byte> readable, const ByteImages& out) {
+  const int64_t band_rows = CeilDiv(kBandTaps, resize.height.most_taps());
+  const int64_t outputs = resize.width.out * out.channels;
+  const int64_t taps = resize.height.most_taps() + resize.width.most_taps();
+  const int64_t most = std::clamp(kStripTaps / taps, kMinStripOutputs, kMaxStripOutputs);
+  const int64_t strip_size = CeilDiv(outputs, CeilDiv(outputs, most));
+  const int64_t strips = CeilDiv(outputs, strip_size);
+
+  for (int64_t y = 0; y < resize.height.out; y += band_rows) {
+    const Band band(ctx, resize.height, y, std::min(y + band_rows, resize.height.out));
+    // Threads share out the strips or the grains of rows, whichever there are more of.
+    const bool shares_rows = x.count() * band.size / kMinGrainRows >= strips;
+    ctx.ParallelFor(strips, shares_rows ? strips : 1, [&](int64_t first, int64_t end) {
+      for (int64_t i = first * strip_size; first < end; ++first, i += strip_size) {
+        Block(ctx, resize, x, readable, out, band, i, std::min(i + strip_size, outputs)).Run();
+      }
+    });
+  }
+}
+
+}  // namespace pten::cpu

@@ -1,0 +1,162 @@
+#include "pten/kernels/cpu/engine/roi_align/roi_plan.h"
+
+#include <algorithm>
+#include <functional>
+#include <limits>
+#include <numeric>
+
+#include "pten/core/ceil_div.h"
+
+namespace pten::cpu {
+namespace {
+
+// The limits of a batch. An entry is a tap or a bin, and takes about 24 bytes.
+constexpr int64_t kMaxBoxes = 1 << 13;
+constexpr int64_t kMaxEntries = 1 << 18;
+
+// Of one box, whose tables cannot be split.
+constexpr int64_t kMaxBoxEntries = 1 << 24;
+
+constexpr int64_t kGrainEntries = 2048;
+constexpr int64_t kStripRows = 16;
+
+// Both sides of a box, and bounds on the size of its tables.
+template <class T>
+struct BoxAxes {
+  BoxAxes(const RoiGeometry& g, const T* box)
+      : y(box[1], box[3], g.bins.rows, g.image.rows, g.sampling),
+        x(box[0], box[2], g.bins.cols, g.image.cols, g.sampling),
+        most_taps(MostTaps(g, y.samples(), g.bins.rows, g.image.rows) +
+                  MostTaps(g, x.samples(), g.bins.cols, g.image.cols)),
+        most_spans(std::min(x.samples(), most_taps / g.bins.cols + 1) * g.bins.cols) {}
+
+  // A sample touches two pixels, and neighbouring bins share at most two.
+  static int64_t MostTaps(const RoiGeometry& g, int64_t samples, int64_t bins, int64_t size) {
+    constexpr int64_t kBeyondMemory = int64_t{1} << 58;
+    const int64_t per_bin = 2 * std::min(samples, std::min(size, kBeyondMemory) / bins / 2 + 2);
+    return per_bin * bins * (g.takes_max ? 2 : 1);
+  }
+
+  funcs::RoiAxis<T> y, x;
+  int64_t most_taps;
+  int64_t most_spans;
+};
+
+// Writes the taps of `bins` from `tap` on, and returns their end. `row_of` places a pixel.
+//
+// Weights are not negative, so a pixel's largest term has its greatest weight if the pixel is
+// positive, and its least if it is negative. A maximum therefore takes two taps for each.
+template <class T, class RowOf>
+BinTap<T>* ListTaps(const funcs::RoiAxis<T>& axis, bool takes_max, std::span<Bin<T>> bins,
+                    BinTap<T>* tap, const RowOf& row_of) {
+  for (int64_t i = 0; Bin<T> & bin : bins) {
+    BinTap<T>* const first = tap;
+    const bool has_zero_term = axis.ForEachPixel(i++, [&](const funcs::PixelWeights& weights) {
+      const int64_t row = row_of(weights.pixel);
+      const auto add = [&](double weight) { *tap++ = {row, static_cast<T>(weight)}; };
+      if (!takes_max) return add(weights.mean);
+      if (weights.greatest > 0) add(weights.greatest);
+      if (weights.least > 0 && weights.least < weights.greatest) add(weights.least);
+    });
+    bin = {{first, tap}, takes_max && !has_zero_term ? -std::numeric_limits<T>::infinity() : 0};
+  }
+  return tap;
+}
+
+template <class T>
+void Fill(const BoxAxes<T>& axes, bool takes_max, BoxPlan<T>* plan) {
+  BinTap<T>* tap = ListTaps(axes.y, takes_max, plan->rows, plan->taps.data(), std::identity());
+  size_t spans = 0;
+  ColumnSpan open = {.first = -1, .count = 0};
+  ListTaps(axes.x, takes_max, plan->cols, tap, [&](int64_t pixel) {
+    if (pixel < open.first || pixel > open.first + open.count) {
+      open = {pixel, 0};
+      ++spans;
+    }
+    if (pixel == open.first + open.count) {
+      ++open.count;
+      ++plan->width;
+      plan->spans[spans - 1] = open;
+    }
+    return plan->width - open.count + (pixel - open.first);
+  });
+  plan->spans = plan->spans.first(spans);
+  for (const std::span<Bin<T>> bins : {plan->rows, plan->cols}) {
+    for (const Bin<T>& bin : bins) {
+      plan->longest_bin = std::max(plan->longest_bin, std::ssize(bin.taps));
+    }
+  }
+}
+
+template <class T>
+std::span<T> TakeFront(std::span<T>* from, int64_t count) {
+  const std::span<T> front = from->first(static_cast<size_t>(count));
+  *from = from->subspan(front.size());
+  return front;
+}
+
+// Boxes are sorted by this.
+struct Place {
+  int64_t image, strip, col, box;
+
+  auto operator<=>(const Place&) const = default;
+};
+
+}  // namespace
+
+template <class T>
+RoiPlanner<T>::RoiPlanner(const CPUContext& ctx, const RoiGeometry& geometry, const T* boxes,
+                          std::span<const int64_t> boxes_num)
+    : ctx_(ctx),
+      geometry_(geometry),
+      boxes_(boxes),
+      boxes_num_(boxes_num),
+      box_count_(std::reduce(boxes_num.begin(), boxes_num.end())) {}
+
+template <class T>
+std::span<const BoxPlan<T>> RoiPlanner<T>::Next() {
+  if (next_box_ == box_count_) return {};
+  const auto axes_of = [&](int64_t box) { return BoxAxes<T>(geometry_, boxes_ + 4 * box); };
+  const Scratch<Place> places(ctx_, std::min(box_count_ - next_box_, kMaxBoxes));
+  const int64_t box_bins = geometry_.bins.rows + geometry_.bins.cols;
+  int64_t count = 0, bins = 0, taps = 0, spans = 0;
+  for (; count < std::ssize(places) && bins + taps < kMaxEntries; ++next_box_) {
+    while (next_box_ == image_end_) image_end_ += boxes_num_[++image_];
+    const BoxAxes<T> axes = axes_of(next_box_);
+    places[count++] = {image_, axes.y.first_pixel() / kStripRows, axes.x.first_pixel(), next_box_};
+    PT_CHECK(box_bins + axes.most_taps <= kMaxBoxEntries, kResourceExhausted,
+             "box {} needs up to {} weights for its rows and columns, but the limit is {}",
+             next_box_, box_bins + axes.most_taps, kMaxBoxEntries);
+    bins += box_bins;
+    taps += axes.most_taps;
+    spans += axes.most_spans;
+  }
+  std::ranges::sort(places.first(count));
+
+  // The tables lie in the order of their use.
+  plans_ = {ctx_, count};
+  std::span<Bin<T>> free_bins = bins_ = {ctx_, bins};
+  std::span<BinTap<T>> free_taps = taps_ = {ctx_, taps};
+  std::span<ColumnSpan> free_spans = spans_ = {ctx_, spans};
+  for (int64_t i = 0; i < count; ++i) {
+    const BoxAxes<T> axes = axes_of(places[i].box);
+    plans_[i] = {.box = places[i].box,
+                 .image = places[i].image,
+                 .rows = TakeFront(&free_bins, geometry_.bins.rows),
+                 .cols = TakeFront(&free_bins, geometry_.bins.cols),
+                 .taps = TakeFront(&free_taps, axes.most_taps),
+                 .spans = TakeFront(&free_spans, axes.most_spans)};
+  }
+  const int64_t grain = CeilDiv(kGrainEntries * count, bins + taps);
+  ctx_.ParallelFor(count, grain, [&](int64_t begin, int64_t end) {
+    for (BoxPlan<T>& plan : plans_.subspan(begin, end - begin)) {
+      Fill(axes_of(plan.box), geometry_.takes_max, &plan);
+    }
+  });
+  return plans_;
+}
+
+template class RoiPlanner<float>;
+template class RoiPlanner<double>;
+
+}  // namespace pten::cpu

@@ -1,0 +1,67 @@
+// The taps of each box of a roi_align, worked out once for all its channels.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "pten/backends/cpu/cpu_context.h"
+#include "pten/kernels/cpu/engine/roi_align/tap_pool.h"
+#include "pten/kernels/cpu/engine/scratch.h"
+#include "pten/kernels/funcs/roi_align.h"
+
+namespace pten::cpu {
+
+struct RoiGeometry {
+  Extent image;
+  Extent bins;
+  funcs::RoiSampling sampling;
+  bool takes_max = false;
+};
+
+// Adjacent columns of the image.
+struct ColumnSpan {
+  int64_t first;
+  int64_t count;
+};
+
+template <class T>
+struct BoxPlan {
+  int64_t box;  // Its row in `boxes`, and in the result.
+  int64_t image;
+  std::span<Bin<T>> rows;       // Their taps name rows of the image.
+  std::span<Bin<T>> cols;       // Theirs name columns of the spans, laid end to end.
+  std::span<BinTap<T>> taps;    // Of both.
+  std::span<ColumnSpan> spans;  // The columns that are read. A large box may skip most.
+  int64_t width = 0;            // How many those are.
+  int64_t longest_bin = 0;      // In taps.
+};
+
+// Plans the boxes in batches of a few megabytes.
+template <class T>
+class RoiPlanner {
+ public:
+  RoiPlanner(const CPUContext& ctx, const RoiGeometry& geometry, const T* boxes,
+             std::span<const int64_t> boxes_num);
+
+  // Empty after the last batch, and valid until the next. Boxes come image by image, and in strips
+  // across each, so that one finds the pixels of another in the cache.
+  std::span<const BoxPlan<T>> Next();
+
+ private:
+  const CPUContext& ctx_;
+  const RoiGeometry& geometry_;
+  const T* boxes_;
+  std::span<const int64_t> boxes_num_;
+  int64_t box_count_;
+
+  int64_t next_box_ = 0;
+  int64_t image_ = -1;
+  int64_t image_end_ = 0;  // The first box of a later image.
+
+  Scratch<BoxPlan<T>> plans_;
+  Scratch<Bin<T>> bins_;
+  Scratch<BinTap<T>> taps_;
+  Scratch<ColumnSpan> spans_;
+};
+
+}  // namespace pten::cpu
