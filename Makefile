@@ -45,6 +45,10 @@ $(PEERS)/installed: conformance/environment.yml
 python: $(PEERS)/installed all
 	CXX=c++ CMAKE_CXX_COMPILER_LAUNCHER=ccache PTEN_WERROR=ON $(PYTHON) -m pip install --quiet .
 
+# The peers round differently on each instruction set, so they are held to one.
+conformance: export ATEN_CPU_CAPABILITY := avx2
+conformance: export ONEDNN_MAX_CPU_ISA := AVX2
+conformance: export OPENCV_IPP := avx2
 conformance: python
 	$(PYTHON) -m pytest --numprocesses $(JOBS) --quiet -k "$$PTEN_MAKE_FILTER" conformance python/tests
 

@@ -13,6 +13,7 @@ dependencies:
   - pip:
       - paddlepaddle==3.3.1
       - onnx==1.21.0
+      - onnxruntime==1.24.4
       - opencv-python-headless==4.13.0.92
       - ml_dtypes==0.7.0
       - dask==2026.11.0
