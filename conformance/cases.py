@@ -74,9 +74,31 @@ class Case:
         kept = shape[self.integer(0, len(shape)) if self.chance() else 0 :]
         return [1 if self.chance(0.3) else size for size in kept]
 
-    def array(self, shape, dtype, *, special=False):
-        """Normal floats, or integers of the whole range. `special` mixes in zeros, NaN and such."""
-        dtype = np.dtype(dtype)
+    def array(self, shape, dtype, *, special=False, repeats=True):
+        """Normal floats, or integers of the whole range. `special` mixes in zeros, NaN and such.
+
+        With `repeats` it sometimes repeats along axes, to which `tensor` can then give stride 0.
+        """
+        values = self._elements(shape, np.dtype(dtype), special)
+        return self.repeating(values) if repeats else values
+
+    def repeating(self, array):
+        """`array`, or sometimes its first slice all along some axes, as a broadcast gives."""
+        if array.ndim == 0 or not self.chance(0.15):
+            return array
+        index = [slice(None)] * array.ndim
+        for _ in range(self.choice([1, 1, 2, array.ndim])):
+            index[self.axis(array.ndim)] = slice(1)
+        return np.broadcast_to(array[tuple(index)], array.shape).copy()
+
+    def with_non_finite(self, array):
+        """A copy with a few NaNs or infinities, so that most of what it reduces to stays finite."""
+        array = np.array(array, order="C")
+        for _ in range(self.choice([1, 2, 3, 12]) if array.size else 0):
+            array.flat[self.integer(0, array.size - 1)] = self.choice([np.nan, np.inf, -np.inf])
+        return array
+
+    def _elements(self, shape, dtype, special):
         if dtype.kind == "b":
             return np.asarray(self.rng.random(shape) < 0.5)
         if dtype.kind in "iu":
@@ -96,7 +118,16 @@ class Case:
         return values
 
     def tensor(self, array):
-        """`array` for pten: contiguous half of the time, else permuted, stepped or reversed."""
+        """`array` for pten: contiguous half of the time, else permuted, stepped or reversed.
+
+        Axes along which it repeats mostly get stride 0.
+        """
+        core = without_repeats(array)
+        if core.shape != array.shape and self.chance(0.8):
+            return pten.expand(self._strided(core), list(array.shape))
+        return self._strided(array)
+
+    def _strided(self, array):
         rank = array.ndim
         if rank == 0 or self.chance():
             return to_pten(array)
@@ -109,9 +140,18 @@ class Case:
             axis, step = self.axis(rank), self.choice([2, -1, -2])
             index[axis] = slice(None, None, step)
             shape[axis] *= abs(step)
-        memory = self.array(shape, array.dtype)
+        memory = self._elements(shape, array.dtype, special=False)
         memory[tuple(index)] = stored
         return pten.transpose(to_pten(memory)[tuple(index)], np.argsort(order).tolist())
+
+
+def without_repeats(array):
+    """`array` with length 1 on each axis along which all its slices have the same bits."""
+    for axis in range(array.ndim if array.size else 0):
+        first = array.take([0], axis)
+        if np.broadcast_to(first, array.shape).tobytes() == array.tobytes():
+            array = first
+    return array
 
 
 def assert_equal(actual, expected):
@@ -120,8 +160,8 @@ def assert_equal(actual, expected):
     _require(_same(actual, expected), actual, expected)
 
 
-def assert_close(actual, expected):
-    """Within 1e-4 of the largest finite magnitude (1e-12 for float64), and for halves an ulp more.
+def assert_close(actual, expected, *, bound=1e-4):
+    """Within `bound` of the largest finite magnitude (1e-12 for float64); for halves an ulp more.
 
     The dtypes must be equal, but for halves, whose `expected` may be in float32.
     """
@@ -137,7 +177,7 @@ def assert_close(actual, expected):
     with np.errstate(all="ignore"):
         error = np.abs(actual.astype(np.complex128) - expected.astype(np.complex128))
         size = np.abs(expected.astype(np.complex128))
-        tolerance = size[np.isfinite(size)].max(initial=0) * (1e-12 if limits.bits == 64 else 1e-4)
+        tolerance = size[np.isfinite(size)].max(initial=0) * (1e-12 if limits.bits == 64 else bound)
         if limits.bits == 16:
             binade = np.exp2(np.floor(np.log2(np.maximum(size, float(limits.tiny)))))
             tolerance = tolerance + binade * float(limits.eps)

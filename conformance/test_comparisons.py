@@ -40,3 +40,9 @@ def test_the_sign_of_zero_counts():
 def test_every_memory_form_holds_its_array(case):
     x = case.array(case.shape(), case.choice(DTYPES), special=True)
     assert_equal(case.tensor(x), x)
+
+
+@pytest.mark.cases(1)
+def test_some_tensors_have_stride_zero(case):
+    tensors = [case.tensor(case.array([2, 3, 4], "float32")) for _ in range(200)]
+    assert 10 < sum(0 in tensor.strides for tensor in tensors) < 50

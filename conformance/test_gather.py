@@ -19,7 +19,7 @@ def draw(case, dtypes):
     count = case.choice([case.integer(0, 5), case.integer(1, most), size]) if size > 0 else 0
     shape = case.choice([[count], [count], [count, 1], [] if size > 0 else [0]])
     index = case.rng.integers(-size, size, shape, case.choice(["int32", "int64"]))
-    return x, np.asarray(index), axis
+    return x, case.repeating(np.asarray(index)), axis
 
 
 def test_matches_paddle(case):

@@ -34,7 +34,7 @@ def draw(case, modes):
     dtype = case.choice(FLOATS)
     x = case.array([images, channels, *sizes], dtype)
     grid = case.rng.uniform(-1, 1, [images, *points, axes]) * case.choice([1, 1.2, 7])
-    grid = grid.astype("float32" if dtype in HALVES and case.chance() else dtype)
+    grid = case.repeating(grid.astype("float32" if dtype in HALVES and case.chance() else dtype))
     options = {
         "mode": mode,
         "padding_mode": case.choice(PADDINGS),
@@ -48,15 +48,19 @@ def snapped(grid):
     return (np.round(widened(grid) * 16) / 16).astype(grid.dtype)
 
 
+def compare(actual, expected, mode, dtype):
+    if mode == "nearest":
+        assert_equal(actual, expected.astype(dtype))
+    else:
+        assert_close(actual, expected)
+
+
 def check(case, x, grid, options, expected):
     if case.chance():
         x, expected = np.moveaxis(x, 1, -1), np.moveaxis(expected, 1, -1)
         options = {**options, "data_format": "NHWC" if x.ndim == 4 else "NDHWC"}
     actual = pten.grid_sample(case.tensor(x), case.tensor(grid), **options)
-    if options["mode"] == "nearest":
-        assert_equal(actual, expected.astype(x.dtype))
-    else:
-        assert_close(actual, expected)
+    compare(actual, expected, options["mode"], x.dtype)
 
 
 @pytest.mark.cases(300)
@@ -88,7 +92,7 @@ def test_by_name(case):
     x, grid, options = draw(case, ["bilinear", "nearest"])
     inputs = {"X": case.tensor(x), "Grid": case.tensor(grid)}
     actual = pten.run_op("grid_sampler", inputs=inputs, attrs=options)["Output"]
-    assert_close(actual, with_paddle(x, grid, **options))
+    compare(actual, with_paddle(x, grid, **options), options["mode"], x.dtype)
 
 
 IMAGE = np.arange(1, 10, dtype="float32").reshape(1, 1, 3, 3)

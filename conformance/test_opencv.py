@@ -60,7 +60,7 @@ def test_by_factors(case, mode):
 @pytest.mark.parametrize("mode", MODES)
 @pytest.mark.parametrize("size", [[224, 224], [360, 640], [540, 960], [1200, 2133]])
 def test_a_full_hd_frame(case, mode, size):
-    check(case, case.array([1, 1080, 1920, 3], "uint8"), mode, size=size)
+    check(case, case.array([1, 1080, 1920, 3], "uint8", repeats=False), mode, size=size)
 
 
 @pytest.mark.cases(5)

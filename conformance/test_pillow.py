@@ -40,12 +40,12 @@ def test_around_100_times_as_tall_as_wide(case, mode):
 @pytest.mark.parametrize("mode", MODES)
 @pytest.mark.parametrize("size", [[3, 5], [256, 455], [1200, 2133]])
 def test_a_full_hd_frame(case, mode, size):
-    check(case, case.array([1, 1080, 1920, 3], "uint8"), mode, size)
+    check(case, case.array([1, 1080, 1920, 3], "uint8", repeats=False), mode, size)
 
 
 @pytest.mark.cases(5)
 def test_a_fourth_channel_is_not_alpha(case):
-    images = draw_images(case, 4, 20, 31)
+    images = case.array([2, 20, 31, 4], "uint8", repeats=False)
     actual = resize(case, images, size=[9, 40], mode="bilinear", convention="pillow")
     planes = [pillow(images[..., [c]], "bilinear", [9, 40]) for c in range(4)]
     assert_equal(actual, np.concatenate(planes, axis=3))

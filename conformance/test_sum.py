@@ -4,7 +4,7 @@ import pytest
 import torch
 
 import pten
-from cases import DTYPES, FLOATS, HALVES, assert_close, assert_equal
+from cases import COMPLEX, DTYPES, FLOATS, HALVES, assert_close, assert_equal
 from peers import to_numpy, to_paddle, to_pten, to_torch, torch_dtype
 
 
@@ -31,6 +31,27 @@ def test_matches_torch(case):
     dtype = "int64" if x.dtype.kind in "biu" else None  # PyTorch widens every integer.
     expected = torch.sum(to_torch(x), axis, keepdim)
     assert_close(pten.sum(case.tensor(x), axis, dtype, keepdim), expected)
+
+
+def test_nan_and_infinity_match_paddle_and_torch(case):
+    x, axis, keepdim = draw(case, FLOATS)
+    x = case.repeating(case.with_non_finite(x))
+    actual = pten.sum(case.tensor(x), axis, keepdim=keepdim)
+    assert_close(actual, paddle.sum(to_paddle(x), axis, keepdim=keepdim))
+    assert_close(actual, torch.sum(to_torch(x), axis, keepdim))
+
+
+@pytest.mark.cases(60)
+def test_nan_and_infinity_stay_in_their_part_of_a_complex_sum(case):
+    x, axis, keepdim = draw(case, COMPLEX)
+    x.real, x.imag = case.with_non_finite(x.real), case.with_non_finite(x.real)
+    actual = to_numpy(pten.sum(case.tensor(x), axis, keepdim=keepdim))
+    for expected in (
+        to_numpy(paddle.sum(to_paddle(x), axis, keepdim=keepdim)),
+        to_numpy(torch.sum(to_torch(x), axis, keepdim)),
+    ):
+        assert_close(actual.real, expected.real)
+        assert_close(actual.imag, expected.imag)
 
 
 def test_casts_first_as_paddle_and_torch_do(case):

@@ -62,13 +62,13 @@ def test_shrinking_by_one_pixel(case, mode, antialias):
 @pytest.mark.cases(1)
 @pytest.mark.parametrize("size", [[3, 5], [256, 455], [1200, 2133]])
 def test_a_full_hd_frame(case, mode, antialias, size):
-    images = case.array([1, 1080, 1920, 3], "uint8")
+    images = case.array([1, 1080, 1920, 3], "uint8", repeats=False)
     check(case, images, size=size, mode=mode, antialias=antialias)
 
 
 @pytest.mark.cases(1)
 def test_pytorch_disagrees_with_itself_on_a_result_one_pixel_wide(case, mode, antialias):
-    images = case.array([1, 2, 7, 5], "uint8")
+    images = case.array([1, 2, 7, 5], "uint8", repeats=False)
     options = {"size": [3, 1], "mode": mode, "antialias": antialias}
     actual = resize(case, images, convention="torch", **options)
     assert_equal(actual, pytorch(images, **options))
