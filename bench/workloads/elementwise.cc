@@ -11,6 +11,8 @@ using enum DataType;
 const Input kFeatures = {FLOAT32, {8, 64, 56, 56}};
 
 Tensor Twice(const Tensors& in) { return in[0] + in[0]; }
+Tensor Divide(const Tensors& in) { return in[0] / in[1]; }
+Tensor Equal(const Tensors& in) { return equal(in[0], in[1]); }
 Tensor Add(const Tensors& in) { return in[0] + in[1]; }
 
 Tensor Floor(const Tensors& in) { return floor(in[0]); }
@@ -31,6 +33,8 @@ const Family kElementwise(
     "elementwise",
     {
         {"add", {kFeatures}, Twice},
+        {"divide", {kFeatures, kFeatures}, Divide},
+        {"equal", {kFeatures, kFeatures}, Equal},
         {"add_bias", {kFeatures, {FLOAT32, {64, 1, 1}}}, Add},
         {"add_rgb_mean", {{FLOAT32, {640, 640, 3}}, {FLOAT32, {3}}}, Add},
         {"add_f16", {{FLOAT16, kFeatures.shape}}, Twice},

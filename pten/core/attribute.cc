@@ -1,5 +1,6 @@
 #include "pten/core/attribute.h"
 
+#include <absl/strings/match.h>
 #include <cxxabi.h>
 
 #include <algorithm>
@@ -76,7 +77,9 @@ size_t Attribute::IndexIn(EnumNames names) const {
   // Paddle has two spellings for the layouts of rank 3.
   if (name == "NCL") name = "NCW";
   if (name == "NLC") name = "NWC";
-  const auto* found = std::find(names.begin(), names.end(), name);
+  const auto* found = std::ranges::find_if(names, [&](auto known) {
+    return absl::EqualsIgnoreCase({known.data(), known.size()}, {name.data(), name.size()});
+  });
   if (found == names.end()) ThrowExpected(fmt::format("one of {}", fmt::join(names, ", ")));
   return static_cast<size_t>(found - names.begin());
 }

@@ -29,6 +29,16 @@ void ArithmeticInferMeta(const MetaTensor& x, const MetaTensor& y, MetaTensor* o
   Broadcast(x, y, out);
 }
 
+void DivideInferMeta(const MetaTensor& x, const MetaTensor& y, MetaTensor* out) {
+  ArithmeticInferMeta(x, y, out);
+  if (!IsFloating(out->dtype()) && !IsComplex(out->dtype())) out->set_dtype(DataType::FLOAT32);
+}
+
+void CompareInferMeta(const MetaTensor& x, const MetaTensor& y, MetaTensor* out) {
+  ArithmeticInferMeta(x, y, out);
+  out->set_dtype(DataType::BOOL);
+}
+
 void PredicateInferMeta(const MetaTensor& x, MetaTensor* out) {
   CastInferMeta(x, DataType::BOOL, out);
 }

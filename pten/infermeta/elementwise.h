@@ -13,6 +13,12 @@ PT_API void CastInferMeta(const MetaTensor& x, DataType dtype, MetaTensor* out);
 /// Broadcasts the shapes and promotes the dtypes.
 PT_API void ArithmeticInferMeta(const MetaTensor& x, const MetaTensor& y, MetaTensor* out);
 
+/// The same, but integers and bools give float32.
+PT_API void DivideInferMeta(const MetaTensor& x, const MetaTensor& y, MetaTensor* out);
+
+/// A bool for each pair of elements, which broadcast and promote as in arithmetic.
+PT_API void CompareInferMeta(const MetaTensor& x, const MetaTensor& y, MetaTensor* out);
+
 /// A bool for each element.
 PT_API void PredicateInferMeta(const MetaTensor& x, MetaTensor* out);
 
@@ -35,6 +41,12 @@ struct ArithmeticOperator : Operator {
   static constexpr Aliasing kAliasing = Aliasing::kElementwise;
 };
 
+struct CompareOperator : ArithmeticOperator {
+  static constexpr auto InferMeta = CompareInferMeta;
+  static constexpr KeyDataType kKeyDataType = KeyDataType::kPromoted;
+  static constexpr auto Promote = PromoteForArithmetic;
+};
+
 struct PredicateOperator : UnaryOperator {
   static constexpr auto InferMeta = PredicateInferMeta;
 };
@@ -51,14 +63,22 @@ namespace ops {
 
 struct add : ArithmeticOperator {};
 struct assign : UnaryOperator {};
+struct equal : CompareOperator {};
 struct floor : UnaryOperator {};
 struct logical_and : LogicalOperator {};
 struct logical_not : PredicateOperator {};
+struct multiply : ArithmeticOperator {};
+struct not_equal : CompareOperator {};
 struct square : UnaryOperator {};
+struct subtract : ArithmeticOperator {};
 
 struct cast : UnaryOperator {
   static constexpr auto InferMeta = CastInferMeta;
   static constexpr Arg kArguments[] = {{"x"}, {"dtype"}};
+};
+
+struct divide : ArithmeticOperator {
+  static constexpr auto InferMeta = DivideInferMeta;
 };
 
 struct where : ArithmeticOperator {

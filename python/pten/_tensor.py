@@ -66,9 +66,9 @@ class Tensor(_core.TensorBase):
         """The same elements in row-major order without gaps: a view if possible, else a copy."""
         return ops.contiguous(self)
 
-    def reshape(self, shape: Integers) -> Tensor:
-        """See `pten.reshape`."""
-        return ops.reshape(self, shape)
+    def reshape(self, shape: Integers, *more: int) -> Tensor:
+        """See `pten.reshape`. The sizes may also be separate arguments."""
+        return ops.reshape(self, [shape, *more] if more else shape)
 
     def transpose(self, perm: Integers) -> Tensor:
         """See `pten.transpose`."""
@@ -97,7 +97,18 @@ class Tensor(_core.TensorBase):
         return array.copy() if copy else array
 
     __add__, __radd__, __iadd__ = _binary(ops.add)
+    __sub__, __rsub__, __isub__ = _binary(ops.subtract)
+    __mul__, __rmul__, __imul__ = _binary(ops.multiply)
+    __truediv__, __rtruediv__, __itruediv__ = _binary(ops.divide)
+    __eq__ = _binary(ops.equal)[0]  # type: ignore[assignment]
+    __ne__ = _binary(ops.not_equal)[0]  # type: ignore[assignment]
+    __hash__ = _core.TensorBase.__hash__
     __and__, __rand__, __iand__ = _binary(ops.logical_and, _takes_bools)
+
+    def __neg__(self) -> Tensor:
+        # From -0, so that the sign of a zero flips too.
+        zero = -0j if "complex" in self.dtype else -0.0 if "float" in self.dtype else False
+        return ops.subtract(zero, self)
 
     def __invert__(self) -> Tensor:
         if self.dtype != "bool":

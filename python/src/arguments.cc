@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <string>
 
+#include "python/src/numbers.h"
+
 namespace pten::python {
 namespace {
 
@@ -119,6 +121,13 @@ std::optional<Scalar> TryNumber(nb::handle object, std::string_view name) {
   if (const std::optional<Scalar> number = TryBuiltinNumber(object, name)) return number;
   if (PyType_Check(object.ptr()) || !IsNumPyScalar(object)) return std::nullopt;
   return TryBuiltinNumber(object.attr("item")(), name);
+}
+
+std::optional<Tensor> TryNumPyScalar(nb::handle object, std::string_view name) {
+  if (PyLong_CheckExact(object.ptr()) || PyFloat_CheckExact(object.ptr())) return std::nullopt;
+  const std::optional<Scalar> number = TryNumber(object, name);
+  if (!number || !IsNumPyScalar(object)) return std::nullopt;
+  return NumberTensor(*number, ToDataType(object.attr("dtype"), name));
 }
 
 DataType ToDataType(nb::handle object, std::string_view name) {

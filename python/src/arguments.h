@@ -24,6 +24,9 @@ std::string_view ToText(nb::handle object, std::string_view name);
 // A number of Python's or NumPy's, else nothing.
 std::optional<Scalar> TryNumber(nb::handle object, std::string_view name);
 
+// A NumPy scalar as a 0-D tensor of its dtype, else nothing.
+std::optional<Tensor> TryNumPyScalar(nb::handle object, std::string_view name);
+
 // A name, or a dtype of NumPy, PyTorch or Paddle.
 DataType ToDataType(nb::handle object, std::string_view name);
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "pten/api/include/creation.h"
 #include "python/src/arguments.h"
 #include "python/src/gil.h"
 #include "python/src/numbers.h"
@@ -46,6 +47,7 @@ Given Match(const api::OpInfo& op, std::span<PyObject* const> arguments, PyObjec
     const std::string_view name = ToText(PyTuple_GET_ITEM(keywords, i), "a keyword");
     const auto parameter = std::ranges::find(op.parameters, name, &ParameterInfo::name);
     const bool is_out = op.takes_out && name == "out";
+    if (name == "name" && parameter == op.parameters.end()) continue;  // Paddle's label for a node.
     if (!is_out && parameter == op.parameters.end()) {
       throw WrongType(fmt::format("it has no argument named {}", name));
     }
@@ -77,7 +79,7 @@ class Converted {
   const Attribute* Convert(const ParameterInfo& parameter, nb::handle object) {
     if (!object.is_valid()) {
       if (!parameter.has_default) throw WrongType(fmt::format("{} is missing", parameter.name));
-    } else if (object.is_none() && parameter.has_default && !parameter.default_value.has_value()) {
+    } else if (object.is_none() && parameter.has_default) {
       return nullptr;
     } else if (parameter.kind == ParameterKind::kTensorList) {
       for (Tensor& tensor : ToTensors(object, parameter.name)) inputs_.push_back(std::move(tensor));
@@ -94,6 +96,9 @@ class Converted {
     if (is_operand) operands_.push_back(inputs_.size());
     if (std::optional<Tensor> tensor = TryTensor(object, name)) {
       return inputs_.push_back(*std::move(tensor));
+    }
+    if (IsList(object) && !is_operand) {
+      return inputs_.push_back(to_tensor(ToIntegers(object, name).GetData()));
     }
     const std::optional<Scalar> number = TryNumber(object, name);
     if (!number) ThrowWrongType(name, "a Tensor, a DLPack object or a number", object);

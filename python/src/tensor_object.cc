@@ -6,6 +6,7 @@
 #include "pten/core/attribute.h"
 #include "pten/core/check.h"
 #include "pten/core/selected_rows.h"
+#include "python/src/arguments.h"
 #include "python/src/bindings.h"
 #include "python/src/dlpack.h"
 #include "python/src/gil.h"
@@ -113,7 +114,8 @@ const Tensor* HeldTensor(nb::handle object) {
 std::optional<Tensor> TryTensor(nb::handle object, std::string_view name) {
   if (const Tensor* held = HeldTensor(object)) return *held;
   if (std::optional<Tensor> array = TryNumPyArray(object)) return array;
-  return ImportDLPack(object, name);
+  if (std::optional<Tensor> shared = ImportDLPack(object, name)) return shared;
+  return TryNumPyScalar(object, name);
 }
 
 Tensor ToTensor(nb::handle object, std::string_view name) {

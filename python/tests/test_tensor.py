@@ -127,6 +127,42 @@ def test_addition() -> None:
         tensor + "a"  # type: ignore[arg-type]
 
 
+@pytest.mark.parametrize("name", ["sub", "mul", "truediv", "eq", "ne"])
+def test_other_operators(name: str) -> None:
+    op, array = getattr(operator, name), np.array([1.0, 2.0, -4.0])
+    tensor = pten.from_dlpack(array.copy())
+    assert_array_equal(op(tensor, 2).numpy(), op(array, 2), strict=True)
+    assert_array_equal(op(2, tensor).numpy(), op(2, array), strict=True)
+    assert_array_equal(op(tensor, tensor[::-1]).numpy(), op(array, array[::-1]), strict=True)
+
+
+def test_membership_compares_values_and_hashing_identity() -> None:
+    tensor = pten.from_dlpack(np.array([1.0, 2.0]))
+    assert 2 in tensor
+    assert 3 not in tensor
+    assert len({tensor, tensor, tensor.copy()}) == 2
+
+
+@pytest.mark.parametrize("dtype", ["uint8", "int64", "float16", "float64", "complex64"])
+def test_negation(dtype: str) -> None:
+    array = np.array([0, 1, 100], dtype)
+    assert (-pten.from_dlpack(array)).numpy().tobytes() == (-array).tobytes()
+
+
+def test_numpy_scalars_keep_their_dtype() -> None:
+    assert pten.floor(np.float64(16777217.5)).item() == 16777217
+    assert pten.square(np.int8(100)).dtype == "int8"
+    assert pten.add_n([np.uint64(2**63), np.uint64(1)]).item() == 2**63 + 1
+
+
+def test_calls_as_the_frameworks_spell_them() -> None:
+    image = pten.from_dlpack(np.arange(4.0)).reshape(1, 1, 2, 2)
+    resized = pten.interpolate(image, [1, 1], mode="BILINEAR", align_corners=None, name="resize")
+    assert resized.item() == 1.5
+    assert pten.gather(image[0, 0], [1, 0], axis=None).tolist() == [[2, 3], [0, 1]]
+    assert pten.roi_align(image, np.array([[0.0, 0, 2, 2]]), [1], 1).item() == 1.5
+
+
 def test_logical_operators_take_only_bools() -> None:
     mask = pten.from_dlpack(np.array([True, True, False]))
     assert (~mask & True).tolist() == [False, False, True]

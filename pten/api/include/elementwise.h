@@ -15,13 +15,28 @@ inline namespace API {
 /// complex dtypes promote to the wider; others must be equal, unless one operand is 0-D.
 PT_API Tensor add(const Tensor& x, const Tensor& y, Tensor* out = nullptr);
 
+/// `x - y`, broadcast and promoted as in `add`. Integers wrap, and bools are refused.
+PT_API Tensor subtract(const Tensor& x, const Tensor& y, Tensor* out = nullptr);
+
+/// `x * y`, broadcast and promoted as in `add`. Integers wrap, and bools give their logical and.
+PT_API Tensor multiply(const Tensor& x, const Tensor& y, Tensor* out = nullptr);
+
+/// `x / y`, broadcast and promoted as in `add`. Integers and bools are divided as float32.
+PT_API Tensor divide(const Tensor& x, const Tensor& y, Tensor* out = nullptr);
+
+/// Whether `x == y`, broadcast and promoted as in `add`. NaN equals nothing, and -0 equals 0.
+PT_API Tensor equal(const Tensor& x, const Tensor& y, Tensor* out = nullptr);
+
+/// Whether `x != y`: the opposite of `equal`.
+PT_API Tensor not_equal(const Tensor& x, const Tensor& y, Tensor* out = nullptr);
+
 /// A copy of `x`.
 PT_API Tensor assign(const Tensor& x, Tensor* out = nullptr);
 
 /// A copy of `x` in another dtype. Integers wrap, and floats round to nearest, the 16-bit ones
-/// through float32. A float becomes an
-/// integer by truncation: it saturates at the limits of 32 or 64 bits, NaN gives 0, and the 8- and
-/// 16-bit types wrap the int32. A complex number gives its real part, and any non-zero is true.
+/// through float32. A float becomes an integer by truncation: it saturates at the limits of 32 or
+/// 64 bits, NaN gives 0, and the 8- and 16-bit types wrap the int32. A complex number gives its
+/// real part, and any non-zero is true.
 PT_API Tensor cast(const Tensor& x, DataType dtype, Tensor* out = nullptr);
 
 /// The greatest whole number that is not above `x`, in the same dtype. Integers are unchanged.

@@ -143,7 +143,13 @@ class PT_API Tensor final {
   // Operators, as methods.
 
   Tensor add(const Tensor& other) const;
+  Tensor subtract(const Tensor& other) const;
+  Tensor multiply(const Tensor& other) const;
+  Tensor divide(const Tensor& other) const;
   Tensor operator+(const Tensor& other) const { return add(other); }
+  Tensor operator-(const Tensor& other) const { return subtract(other); }
+  Tensor operator*(const Tensor& other) const { return multiply(other); }
+  Tensor operator/(const Tensor& other) const { return divide(other); }
   Tensor cast(DataType dtype) const;
   Tensor contiguous() const;
   Tensor transpose(const IntArray& perm) const;

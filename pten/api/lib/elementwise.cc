@@ -10,6 +10,31 @@ Tensor API::add(const Tensor& x, const Tensor& y, Tensor* out) {
 }
 PT_REGISTER_OP(add);
 
+Tensor API::subtract(const Tensor& x, const Tensor& y, Tensor* out) {
+  return api::Call<ops::subtract>(out, x, y);
+}
+PT_REGISTER_OP(subtract);
+
+Tensor API::multiply(const Tensor& x, const Tensor& y, Tensor* out) {
+  return api::Call<ops::multiply>(out, x, y);
+}
+PT_REGISTER_OP(multiply);
+
+Tensor API::divide(const Tensor& x, const Tensor& y, Tensor* out) {
+  return api::Call<ops::divide>(out, x, y);
+}
+PT_REGISTER_OP(divide);
+
+Tensor API::equal(const Tensor& x, const Tensor& y, Tensor* out) {
+  return api::Call<ops::equal>(out, x, y);
+}
+PT_REGISTER_OP(equal);
+
+Tensor API::not_equal(const Tensor& x, const Tensor& y, Tensor* out) {
+  return api::Call<ops::not_equal>(out, x, y);
+}
+PT_REGISTER_OP(not_equal);
+
 Tensor API::assign(const Tensor& x, Tensor* out) { return api::Call<ops::assign>(out, x); }
 PT_REGISTER_OP(assign);
 

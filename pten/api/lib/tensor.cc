@@ -127,6 +127,12 @@ void Tensor::copy_(const Tensor& source, const Place& place, bool blocking) {
 
 Tensor Tensor::add(const Tensor& other) const { return API::add(*this, other); }
 
+Tensor Tensor::subtract(const Tensor& other) const { return API::subtract(*this, other); }
+
+Tensor Tensor::multiply(const Tensor& other) const { return API::multiply(*this, other); }
+
+Tensor Tensor::divide(const Tensor& other) const { return API::divide(*this, other); }
+
 Tensor Tensor::cast(DataType dtype) const { return API::cast(*this, dtype); }
 
 Tensor Tensor::contiguous() const { return API::contiguous(*this); }

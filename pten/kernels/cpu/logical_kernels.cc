@@ -19,6 +19,8 @@ void WhereKernel(const Context& ctx, const DenseTensor& condition, const DenseTe
 
 }  // namespace pten::cpu
 
+PT_REGISTER_ELEMENTWISE(equal, pten::funcs::Equal, pten::AllTypes)
+PT_REGISTER_ELEMENTWISE(not_equal, pten::funcs::NotEqual, pten::AllTypes)
 PT_REGISTER_ELEMENTWISE(logical_and, pten::funcs::LogicalAnd, pten::AllTypes)
 PT_REGISTER_ELEMENTWISE(logical_not, pten::funcs::LogicalNot, pten::AllTypes)
 

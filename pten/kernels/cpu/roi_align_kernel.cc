@@ -111,6 +111,7 @@ void RoiAlignKernel(const Context& ctx, const DenseTensor& x, const DenseTensor&
   using Real = ComputeType<T>;
   const std::span counts(boxes_num.data<int64_t>(), boxes_num.numel());
   CheckBoxesNum(counts.data(), std::ssize(counts), boxes.dims()[0]);
+  CheckWorthReading(x);
   ctx.Alloc(out);
   if (out->numel() == 0) return;
   const DDim channels_last = IsChannelsLast(out->layout()) ? DDim{0, 1, 2, 3} : DDim{0, 2, 3, 1};

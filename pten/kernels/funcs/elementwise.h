@@ -54,10 +54,32 @@ struct Add : IgnoresSign {
   PT_HOST_DEVICE bool operator()(bool x, bool y) const { return x | y; }
 };
 
+struct Subtract : IgnoresSign {
+  template <class T>
+  PT_HOST_DEVICE T operator()(T x, T y) const {
+    return static_cast<T>(Wrapping(x) - Wrapping(y));
+  }
+};
+
+struct Multiply : IgnoresSign {
+  template <class T>
+  PT_HOST_DEVICE T operator()(T x, T y) const {
+    return static_cast<T>(Wrapping(x) * Wrapping(y));
+  }
+  PT_HOST_DEVICE bool operator()(bool x, bool y) const { return x & y; }
+};
+
+struct Divide {
+  template <class T>
+  PT_HOST_DEVICE T operator()(T x, T y) const {
+    return x / y;
+  }
+};
+
 struct Square : IgnoresSign {
   template <class T>
   PT_HOST_DEVICE T operator()(T x) const {
-    return static_cast<T>(Wrapping(x) * Wrapping(x));
+    return Multiply()(x, x);
   }
 };
 
@@ -71,6 +93,16 @@ struct Floor : IgnoresSign {
     }
   }
 };
+
+template <bool kIfEqual>
+struct Equality : IgnoresSign {
+  template <class T>
+  PT_HOST_DEVICE bool operator()(T x, T y) const {
+    return (x == y) == kIfEqual;
+  }
+};
+using Equal = Equality<true>;
+using NotEqual = Equality<false>;
 
 struct LogicalAnd : TestsForZero {
   template <class T>

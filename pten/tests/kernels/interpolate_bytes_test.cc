@@ -310,5 +310,11 @@ TEST(InterpolateBytes, ReportsScratchThatItCannotHave) {
                interpolate(x, {.size = {32, 32}, .mode = kLanczos, .convention = kPillow}));
 }
 
+TEST(InterpolateBytes, RefusesAVastBroadcast) {
+  const Tensor x = expand(full({}, 1, DataType::UINT8), {1, 1, int64_t{1} << 40, 1});
+  EXPECT_ERROR(kResourceExhausted, "at most 2^32 elements",
+               interpolate(x, {.size = {7, 1}, .mode = kBilinear, .convention = kPillow}));
+}
+
 }  // namespace
 }  // namespace pten::test

@@ -171,5 +171,11 @@ TEST(RoiAlign, RunsByPaddlesName) {
   EXPECT_ERROR(kNotFound, "RoisNum", run_op("roi_align", {{"X", x}, {"ROIs", boxes}}, {}));
 }
 
+TEST(RoiAlign, RefusesAVastBroadcast) {
+  const Tensor x = expand(full({}, 1), {1, 1, 1 << 20, 1 << 20});
+  EXPECT_ERROR(kResourceExhausted, "at most 2^32 elements",
+               roi_align(x, to_tensor<float>({0, 0, 1e6, 1e6}, {1, 4}), to_tensor({1}), {2}));
+}
+
 }  // namespace
 }  // namespace pten::test::roi

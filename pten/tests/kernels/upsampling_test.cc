@@ -17,6 +17,7 @@ struct Case {
 
 Array Repeat(const Array& x, int axis, int64_t length) {
   std::vector<int64_t> sources;
+  sources.reserve(static_cast<size_t>(length));
   for (int64_t j = 0; j < length; ++j) sources.push_back(j / (length / x.shape[axis]));
   return Take(x, axis, sources);
 }

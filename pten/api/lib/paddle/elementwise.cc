@@ -34,8 +34,28 @@ void Elementwise(Translation& call) {
   if (axis >= 0) call.AppendAxes(difference > 0 ? "Y" : "X", std::abs(difference) - axis);
 }
 
+// In a saved program it truncates integers, which `divide` does not.
+void Divide(Translation& call) {
+  Elementwise(call);
+  const auto is_whole = [&](std::string_view input) {
+    return !IsFloating(call.Meta(input).dtype()) && !IsComplex(call.Meta(input).dtype());
+  };
+  PT_CHECK(!is_whole("X") || !is_whole("Y"), kUnimplemented,
+           "X or Y must be a float or complex, but they are {} and {}", call.Meta("X").dtype(),
+           call.Meta("Y").dtype());
+}
+
+void Compare(Translation& call) {
+  Elementwise(call);
+  call.FindAttribute("force_cpu");
+}
+
 PT_REGISTER_PADDLE_OPS({"assign", "assign", Unary}, {"cast", "cast", Cast},
-                       {"elementwise_add", "add", Elementwise}, {"floor", "floor", Unary},
+                       {"elementwise_add", "add", Elementwise},
+                       {"elementwise_sub", "subtract", Elementwise},
+                       {"elementwise_mul", "multiply", Elementwise},
+                       {"elementwise_div", "divide", Divide}, {"equal", "equal", Compare},
+                       {"not_equal", "not_equal", Compare}, {"floor", "floor", Unary},
                        {"logical_and", "logical_and", Binary},
                        {"logical_not", "logical_not", Unary}, {"square", "square", Unary},
                        {"where", "where", Where});

@@ -6,6 +6,7 @@ namespace {
 void Gather(Translation& call) {
   call.Pass("X", "x");
   call.Pass("Index", "index");
+  call.FindAttribute("overwrite");  // Concerns the gradient alone.
   const IntArray constant_axis = call.Get<int64_t>("axis", 0);
   call.Set("axis", call.Numbers<int64_t>({"Axis"}).value_or(constant_axis));
 }

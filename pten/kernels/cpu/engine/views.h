@@ -3,8 +3,10 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <utility>
 
 #include "pten/core/ceil_div.h"
+#include "pten/core/check.h"
 #include "pten/core/dense_tensor.h"
 #include "pten/kernels/cpu/engine/copy.h"
 
@@ -67,6 +69,14 @@ inline DenseTensor Permuted(DenseTensor tensor, const DDim& order) {
   }
   tensor.mutable_meta()->set_dims(dims, strides);
   return tensor;
+}
+
+// For a kernel that may read all of `x` to write little. A broadcast costs no memory, so nothing
+// else would stop it from taking hours.
+inline void CheckWorthReading(const DenseTensor& x) {
+  PT_CHECK(x.numel() <= int64_t{1} << 32 || std::cmp_less_equal(x.numel(), x.capacity()),
+           kResourceExhausted, "x, a broadcast {} tensor, must have at most 2^32 elements",
+           x.meta());
 }
 
 // A contiguous copy.

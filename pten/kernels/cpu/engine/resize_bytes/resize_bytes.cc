@@ -154,6 +154,7 @@ bool ResizeBytes(const CPUContext& ctx, const DenseTensor& x, const InterpolateO
   if (x.dtype() != DataType::UINT8) return false;
   const std::optional<ByteResize> resize = funcs::PlanByteResize(x.meta(), options);
   if (!resize) return false;
+  CheckWorthReading(x);
   const bool channels_last = IsChannelsLast(out.layout());
   (resize->blends_first ? ResizeHeightFirst : Resize)(ctx, *resize, AsImages(x, channels_last),
                                                       AsImages(out, channels_last));
