@@ -40,6 +40,8 @@ def draw_pair(case, name, dtypes):
 def test_against_paddle(case, name):
     lacking = ["uint8", "int8", "int16"] if name in ("subtract", "multiply") else []
     x, y, compare = draw_pair(case, name, [dtype for dtype in DTYPES if dtype not in lacking])
+    if "equal" in name and x.dtype.name in FLOATS:  # See the test of the smallest numbers.
+        x, y = (np.where(abs(widened(a)) < 1e-37, np.zeros_like(a), a) for a in (x, y))
     expected = getattr(paddle, name)(to_paddle(widened(x)), to_paddle(widened(y)))
     if x.dtype.name in HALVES and expected.dtype == paddle.float32:
         expected = expected.astype(x.dtype.name)
@@ -51,6 +53,12 @@ def test_against_torch(case, name):
     x, y, compare = draw_pair(case, name, DTYPES)
     expected = getattr(torch, OPERATORS[name])(to_torch(x), to_torch(y))
     compare(getattr(pten, name)(case.tensor(x), case.tensor(y)), expected)
+
+
+def test_the_smallest_numbers_equal_zero_only_in_paddle():
+    x, zero = np.array([np.finfo("float32").tiny]), np.zeros(1, "float32")
+    assert paddle.equal(to_paddle(x), to_paddle(zero)).item()
+    assert not pten.equal(x, zero).item()
 
 
 def test_bools_divide_as_floats_where_paddle_keeps_bool():

@@ -437,3 +437,13 @@ def test_torch_ignores_the_scale_of_a_small_doubled_image():
     assert_equal(
         pten.interpolate(ROW, convention="torch", **options), by_torch(tall, **options)[:, :, :1]
     )
+
+
+def test_nearest_exact_breaks_ties_as_torch_does():
+    for length in range(1, 5):
+        x = np.arange(length, dtype="float32").reshape(1, 1, -1)
+        for size in range(1, 300):
+            ours = pten.interpolate(x, [size], mode="nearest-exact", convention="torch")
+            assert_equal(
+                ours, torch.nn.functional.interpolate(to_torch(x), size, mode="nearest-exact")
+            )

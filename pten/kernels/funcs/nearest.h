@@ -24,7 +24,7 @@ class NearestAxis {
 
   PT_HOST_DEVICE int64_t operator()(int64_t j) const {
     if (coordinates_.arithmetic == CoordinateArithmetic::kExact) return Exactly(j);
-    const double c = coordinates_(j) - (IsToNearest() ? 0.5 : 0);
+    const double c = IsToNearest() ? LessHalf(coordinates_(j)) : coordinates_(j);
     if (!(c > -1)) return 0;
     if (c >= static_cast<double>(last_)) return last_;
     const int64_t floor = c < 0 ? -1 : static_cast<int64_t>(c);
@@ -36,6 +36,12 @@ class NearestAxis {
  private:
   PT_HOST_DEVICE bool IsToNearest() const {
     return rounding_ >= NearestRounding::kRoundPreferFloor;
+  }
+
+  // PyTorch adds the half in float32, which takes 0.49999997 to 1.
+  PT_HOST_DEVICE double LessHalf(double c) const {
+    const bool rounds = coordinates_.arithmetic == CoordinateArithmetic::kFloat32Fused;
+    return rounds ? static_cast<float>(c + 0.5) - 1.0 : c - 0.5;
   }
 
   // The coordinate counts in units of 1 / (2 * denominator), so that a half is whole.

@@ -113,6 +113,8 @@ class Planner {
     if (convention_ != kPaddle && convention_ != kTorch) return Arithmetic::kFloat64;
     // In float32, the last pixel of a whole-image crop could fall outside.
     if (transform_ == kTfCropAndResize) return Arithmetic::kFloat64;
+    if (convention_ == kTorch && options_.mode == Mode::kNearestExact)
+      return Arithmetic::kFloat32Fused;
     if (is_nearest_) return Arithmetic::kFloat32;
     if (dtype_ == DataType::FLOAT64) return Arithmetic::kFloat64;
     const bool is_paddles_unfused =

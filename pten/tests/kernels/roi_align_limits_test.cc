@@ -140,7 +140,7 @@ TEST(RoiAlign, RefusesBadArguments) {
 }
 
 TEST(RoiAlign, RefusesTablesThatWouldFillMemory) {
-  constexpr int64_t kLong = int64_t{1} << 34;
+  constexpr int64_t kLong = int64_t{1} << 32;
   const float one = 1;
   const Tensor x = from_blob(&one, {1, 1, 1, kLong}, FLOAT32, {.strides = {0, 0, 0, 0}});
   EXPECT_ERROR(kResourceExhausted, "box 1 needs up to", Pool(x, {0, 0, 2, 1, 0, 0, kLong, 1}, {}));
