@@ -117,8 +117,9 @@ TEST(UpsamplingBilinear, RefusesBadArguments) {
        {3},
        "the weight must have shape [3, 1, 5, 5] for scale [3], but has shape [3, 1, 4, 4]"},
       {{x, empty({3, 4, 4})}, {2}, "the weight must have shape [3, 1, 4, 4]"}};
-  for (const auto& [inputs, scale, message] : cases) {
-    EXPECT_ERROR(kInvalidArgument, "upsampling: " + message, upsampling(inputs, scale, kBilinear));
+  for (const auto& bad : cases) {
+    EXPECT_ERROR(kInvalidArgument, "upsampling: " + std::get<2>(bad),
+                 upsampling(std::get<0>(bad), std::get<1>(bad), kBilinear));
   }
   EXPECT_ERROR(kInvalidArgument, "upsampling: sample_type must be nearest or bilinear, but is area",
                upsampling({x}, {2}, InterpolateMode::kArea));
