@@ -29,4 +29,5 @@ def case(request):
     name = f"{request.module.__name__} {request.node.name} {request.config.getoption('seed')}"
     drawn = Case(zlib.crc32(name.encode()))
     pten.set_num_threads(drawn.choice([1, 2, 3]))
-    return drawn
+    yield drawn
+    pten.set_num_threads(0)

@@ -33,6 +33,7 @@ def test_torch_can_be_imported_after_it(run_script: RunScript) -> None:
 
 
 def test_the_thread_count() -> None:
+    pten.set_num_threads(0)
     default = pten.get_num_threads()
     pten.set_num_threads(3)
     assert pten.get_num_threads() == 3
