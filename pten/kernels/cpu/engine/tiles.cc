@@ -53,7 +53,13 @@ TileGrid::TileGrid(std::span<const DenseTensor* const> operands, Axes axes, int6
     element_bytes += static_cast<int64_t>(SizeOf(operands[k]->dtype()));
   }
   grain_ = CeilDiv(kGrainBytes, cols.step * axes_[row_axis_].step * element_bytes);
+  const bool tiles_interleave = row_axis_ > 1;
   WalkRepeatsFirst();
+  if (!tiles_interleave) return;
+  // A vector load may span the gaps between a tile's rows, so one thread takes all that fill them.
+  int64_t interleaved = 1;
+  for (size_t a = 0; a < row_axis_; ++a) interleaved *= CeilDiv(axes_[a].size, axes_[a].step);
+  grain_ = CeilDiv(grain_, interleaved) * interleaved;
 }
 
 // Into the output's memory order, and merged where every operand allows.
