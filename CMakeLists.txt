@@ -5,6 +5,7 @@ option(PTEN_BUILD_TESTS "Build the tests" OFF)
 option(PTEN_BUILD_EXAMPLES "Build the examples" OFF)
 option(PTEN_BUILD_BENCHMARKS "Build the benchmarks" OFF)
 option(PTEN_BUILD_PYTHON "Build the Python package" OFF)
+option(PTEN_BUILD_EMULATOR "Also run the GPU tests on an emulator, which needs Boost.Context" OFF)
 option(PTEN_WERROR "Treat warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -18,12 +19,20 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
 include(GNUInstallDirs)
+include(cmake/cuda.cmake)
 include(cmake/dependencies.cmake)
 
 # The flags of everything that this project compiles. A fused multiply-add could pick another pixel.
 add_library(pten_flags INTERFACE)
-target_compile_options(pten_flags INTERFACE
-  -Wall -Wextra -Wshadow $<$<BOOL:${PTEN_WERROR}>:-Werror> -ffp-contract=off)
+set(host_flags -Wall -Wextra -Wshadow -ffp-contract=off)
+set(nvcc_flags --fmad=false --expt-relaxed-constexpr)
+if(PTEN_WERROR)
+  list(APPEND host_flags -Werror)
+  list(APPEND nvcc_flags -Werror=all-warnings)
+endif()
+list(JOIN host_flags , through_nvcc)
+target_compile_options(pten_flags INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${host_flags}>"
+  "$<$<COMPILE_LANGUAGE:CUDA>:${nvcc_flags};-Xcompiler=${through_nvcc}>")
 
 add_subdirectory(pten)
 include(cmake/install.cmake)

@@ -2,7 +2,7 @@
 
 BUILD := build/release
 BUILD_PACKAGES := g++ cmake ninja-build ccache libabsl-dev libfmt-dev libhwy-dev libstb-dev \
-                  libexif-dev libgtest-dev libgmock-dev libbenchmark-dev
+                  libexif-dev libgtest-dev libgmock-dev libbenchmark-dev libboost-context-dev
 SOURCES = $(shell find pten python examples bench -name '*.h' -o -name '*.cc' -o -name '*.cu')
 PEERS := build/peers
 PYTHON := $(PEERS)/bin/python

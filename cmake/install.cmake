@@ -25,5 +25,9 @@ install(EXPORT pten-shared NAMESPACE pten:: DESTINATION ${package_dir})
 install(EXPORT pten-static NAMESPACE pten:: DESTINATION ${package_dir})
 
 write_basic_package_version_file(pten-config-version.cmake COMPATIBILITY AnyNewerVersion)
-install(FILES cmake/pten-config.cmake ${PROJECT_BINARY_DIR}/pten-config-version.cmake
+if(PTEN_WITH_CUDA)
+  set(pten_cuda_package CUDAToolkit)
+endif()
+configure_file(cmake/pten-config.cmake pten-config.cmake @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/pten-config.cmake ${PROJECT_BINARY_DIR}/pten-config-version.cmake
         DESTINATION ${package_dir})

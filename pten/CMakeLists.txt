@@ -1,35 +1,59 @@
-set(dependencies
+set(pten_dependencies
   absl::cleanup absl::inlined_vector absl::node_hash_map absl::strings fmt::fmt hwy::hwy Threads::Threads)
 
-# One set of objects serves both libraries.
+# What the library's objects are compiled with, here and for the emulator.
+function(pten_add_objects name)
+  add_library(${name} OBJECT ${ARGN})
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR})
+  target_compile_definitions(${name} PRIVATE PTEN_BUILDING_LIBRARY)
+  # GCC vectorises neither floor nor a choice between two floats while an operation may trap.
+  set(flags
+    -fopenmp-simd -fno-trapping-math -fno-semantic-interposition -ffunction-sections -fdata-sections)
+  target_compile_options(${name} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${flags}>"
+    "$<$<COMPILE_LANGUAGE:CUDA>:-Xfatbin=-compress-all>")
+  target_link_libraries(${name} PRIVATE pten_flags ${pten_dependencies})
+  set_target_properties(${name} PROPERTIES
+    CXX_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+endfunction()
+
+function(pten_add_library name type)
+  add_library(${name} ${type} ${ARGN})
+  target_link_libraries(${name} PRIVATE ${pten_dependencies})
+  target_compile_features(${name} INTERFACE cxx_std_17)
+  target_include_directories(${name} INTERFACE
+    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  set_target_properties(${name} PROPERTIES OUTPUT_NAME pten LINKER_LANGUAGE CXX)
+  if(type STREQUAL SHARED)
+    set_target_properties(${name} PROPERTIES
+      VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+    # nodelete: the pool's threads run this library's code until the process ends.
+    target_link_options(${name} PRIVATE
+      LINKER:-z,nodelete LINKER:--gc-sections LINKER:--as-needed LINKER:-Bsymbolic-functions)
+  endif()
+endfunction()
+
+# One set of objects serves every library. Only those in the gpu folders depend on having CUDA.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS
   core/*.cc backends/*.cc infermeta/*.cc kernels/*.cc api/*.cc)
-add_library(pten_objects OBJECT ${sources})
-target_include_directories(pten_objects PRIVATE ${PROJECT_SOURCE_DIR})
-target_compile_definitions(pten_objects PRIVATE PTEN_BUILDING_LIBRARY)
-# GCC vectorises neither floor nor a choice between two floats while an operation may trap.
-target_compile_options(pten_objects PRIVATE
-  -fopenmp-simd -fno-trapping-math -fno-semantic-interposition -ffunction-sections -fdata-sections)
-target_link_libraries(pten_objects PRIVATE pten_flags ${dependencies})
-set_target_properties(pten_objects PROPERTIES
-  CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+file(GLOB_RECURSE gpu_sources CONFIGURE_DEPENDS backends/gpu/*.cc kernels/gpu/*.cc kernels/gpu/*.cu)
+list(REMOVE_ITEM sources ${gpu_sources})
+list(FILTER gpu_sources EXCLUDE REGEX "without_cuda.cc$")
+set(pten_gpu_sources ${gpu_sources} PARENT_SCOPE)
+set(pten_dependencies ${pten_dependencies} PARENT_SCOPE)
 
-add_library(pten SHARED $<TARGET_OBJECTS:pten_objects>)
-add_library(pten_archive STATIC $<TARGET_OBJECTS:pten_objects>)
-foreach(library pten pten_archive)
-  target_link_libraries(${library} PRIVATE ${dependencies})
-  target_compile_features(${library} INTERFACE cxx_std_17)
-  target_include_directories(${library} INTERFACE
-    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-endforeach()
-set_target_properties(pten_archive PROPERTIES OUTPUT_NAME pten)
-set_target_properties(pten PROPERTIES
-  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
-  INSTALL_RPATH "$ORIGIN" INSTALL_RPATH_USE_LINK_PATH ON)
+pten_add_objects(pten_objects ${sources})
+if(PTEN_WITH_CUDA)
+  # The static runtime opens the driver at first use, so the library loads where there is none.
+  list(APPEND pten_dependencies CUDA::cudart_static)
+  pten_add_objects(pten_gpu_objects ${gpu_sources})
+else()
+  pten_add_objects(pten_gpu_objects backends/gpu/without_cuda.cc)
+endif()
 
-# nodelete: the pool's threads run this library's code until the process ends.
-target_link_options(pten PRIVATE
-  LINKER:-z,nodelete LINKER:--gc-sections LINKER:--as-needed LINKER:-Bsymbolic-functions)
+set(objects $<TARGET_OBJECTS:pten_objects> $<TARGET_OBJECTS:pten_gpu_objects>)
+pten_add_library(pten SHARED ${objects})
+pten_add_library(pten_archive STATIC ${objects})
+set_target_properties(pten PROPERTIES INSTALL_RPATH "$ORIGIN" INSTALL_RPATH_USE_LINK_PATH ON)
 
 # Nothing refers to a kernel's registration, so a plain static link would leave it out.
 add_library(pten_static INTERFACE)

@@ -17,8 +17,9 @@
 #include "pten/api/include/view.h"
 #include "pten/core/error.h"
 
-// Threads and memory.
+// Threads, streams and memory.
 #include "pten/backends/cpu/cpu_context.h"
+#include "pten/backends/gpu/gpu_context.h"
 
 // For writing kernels, and for calling them directly.
 #include "pten/core/kernel_registry.h"

@@ -11,4 +11,8 @@ PT_HOST_DEVICE constexpr int64_t CeilDiv(int64_t a, int64_t b) {
   return a / b + (a % b != 0 ? 1 : 0);
 }
 
+PT_HOST_DEVICE constexpr int64_t RoundUp(int64_t a, int64_t multiple) {
+  return CeilDiv(a, multiple) * multiple;
+}
+
 }  // namespace pten

@@ -53,11 +53,19 @@ PT_HOST_DEVICE constexpr size_t SizeOf(DataType dtype) {
   }
 }
 
+/// The same, signed, for arithmetic with strides.
+PT_HOST_DEVICE constexpr int64_t ElementSize(DataType dtype) {
+  return static_cast<int64_t>(SizeOf(dtype));
+}
+
 constexpr bool IsInteger(DataType dtype) {
   return dtype >= DataType::UINT8 && dtype <= DataType::INT64;
 }
 constexpr bool IsFloating(DataType dtype) {
   return dtype >= DataType::FLOAT16 && dtype <= DataType::FLOAT64;
+}
+constexpr bool IsHalf(DataType dtype) {
+  return dtype == DataType::FLOAT16 || dtype == DataType::BFLOAT16;
 }
 constexpr bool IsComplex(DataType dtype) {
   return dtype == DataType::COMPLEX64 || dtype == DataType::COMPLEX128;

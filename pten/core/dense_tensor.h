@@ -79,7 +79,7 @@ class PT_API DenseTensor final : public TensorBase {
 
   /// `strided_data` for code that has already checked `initialized`.
   std::byte* unchecked_data() const {
-    const auto element_size = static_cast<int64_t>(SizeOf(dtype()));
+    const int64_t element_size = ElementSize(dtype());
     return static_cast<std::byte*>(holder_->ptr()) + meta_.offset() * element_size;
   }
 

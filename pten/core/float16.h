@@ -1,6 +1,7 @@
 // The two 16-bit float types, for host and device. They have the bit layouts of CUDA's `half` and
 // `__nv_bfloat16`, compute in float32, and round to nearest, ties to even. As in Paddle, a wider
-// value is rounded to float32 first.
+// value is rounded to float32 first. A GPU converts with its own instructions, which drop the sign
+// and the payload of a NaN.
 #pragma once
 
 #include <cstdint>
@@ -35,6 +36,11 @@ struct Binary16 {
   static constexpr int kMaxExponent = 16;
 
   PT_HOST_DEVICE static uint16_t Encode(float value) {
+#ifdef __CUDA_ARCH__
+    uint16_t half;
+    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(half) : "f"(value));
+    return half;
+#else
     const auto bits = BitCast<uint32_t>(value);
     const uint32_t magnitude = bits & 0x7fffffff;
     uint32_t half = 0x7c00;
@@ -47,9 +53,15 @@ struct Binary16 {
       half = RoundBits(magnitude - kBiasDifference, 13);
     }
     return static_cast<uint16_t>(((bits >> 16) & 0x8000) | half);
+#endif
   }
 
   PT_HOST_DEVICE static float Decode(uint16_t half) {
+#ifdef __CUDA_ARCH__
+    float value;
+    asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(half));
+    return value;
+#else
     const uint32_t magnitude = half & 0x7fffU;
     uint32_t bits = (magnitude << 13) + kBiasDifference;
     if (magnitude >= 0x7c00) {
@@ -58,6 +70,7 @@ struct Binary16 {
       bits = BitCast<uint32_t>(static_cast<float>(magnitude) * 0x1p-24F);
     }
     return BitCast<float>(((half & 0x8000U) << 16) | bits);
+#endif
   }
 
  private:
@@ -72,10 +85,16 @@ struct Brain16 {
   static constexpr int kMaxExponent = 128;
 
   PT_HOST_DEVICE static uint16_t Encode(float value) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+    uint16_t half;
+    asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(half) : "f"(value));
+    return half;
+#else
     const auto bits = BitCast<uint32_t>(value);
     // Rounding would carry a NaN with a small payload into infinity.
     const bool is_nan = (bits & 0x7fffffff) > kFloatInfinity;
     return static_cast<uint16_t>(is_nan ? (bits >> 16) | 0x40 : RoundBits(bits, 16));
+#endif
   }
 
   PT_HOST_DEVICE static float Decode(uint16_t half) { return BitCast<float>(uint32_t{half} << 16); }

@@ -16,9 +16,11 @@ namespace pten {
 
 /// What a kernel asks of one input or output. The body of PT_REGISTER_KERNEL may change it.
 struct TensorArgDef {
-  /// Where and in which layout the kernel expects it: at first, as in the kernel's key. These are
-  /// for a framework that moves data for its kernels; pten's API converts neither.
+  /// Where the kernel expects it: at first, as in the kernel's key. A GPU kernel may ask for an
+  /// input on the CPU, and the API copies it there. UNDEFINED takes one from either place.
   Backend backend = Backend::UNDEFINED;
+
+  /// At first, as in the key. It is for a framework that transposes data; pten's API never does.
   DataLayout layout = DataLayout::ALL_LAYOUT;
 
   /// If set, the API casts an input to this dtype first.

@@ -61,7 +61,7 @@ ByteRange SpanOf(const MetaTensor& meta) {
     const int64_t reach = times(meta.dims()[axis] - 1, meta.strides()[axis]);
     add(reach < 0 ? begin : end, reach);
   }
-  const auto element_size = static_cast<int64_t>(SizeOf(meta.dtype()));
+  const int64_t element_size = ElementSize(meta.dtype());
   const ByteRange span = {times(begin, element_size), times(end, element_size)};
   if (span.begin < 0) overflow |= span.end > INT64_MAX + span.begin;
   PT_CHECK(!overflow, kResourceExhausted, "a {} tensor with strides {} spans more than 2^63 bytes",

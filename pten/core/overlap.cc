@@ -17,7 +17,7 @@ struct Term {
 using Terms = absl::InlinedVector<Term, size_t{2} * kMaxRank>;
 
 void AppendTerms(const MetaTensor& meta, Terms* terms) {
-  const auto element_size = static_cast<int64_t>(SizeOf(meta.dtype()));
+  const int64_t element_size = ElementSize(meta.dtype());
   for (int axis = 0; axis < meta.rank(); ++axis) {
     if (meta.dims()[axis] < 2) continue;
     terms->push_back({std::abs(meta.strides()[axis]) * element_size, meta.dims()[axis] - 1});

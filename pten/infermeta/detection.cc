@@ -13,7 +13,7 @@ bool MayBeEqual(int64_t a, int64_t b) { return a == b || a == kUnknownDim || b =
 void CheckBoxes(const MetaTensor& x, const MetaTensor& boxes, const MetaTensor& boxes_num) {
   PT_CHECK(boxes.rank() == 2 && MayBeEqual(boxes.dims()[1], 4), kInvalidArgument,
            "boxes must be [R, 4], but has shape {}", boxes.dims());
-  const bool x_is_half = x.dtype() == DataType::FLOAT16 || x.dtype() == DataType::BFLOAT16;
+  const bool x_is_half = IsHalf(x.dtype());
   PT_CHECK(boxes.dtype() == x.dtype() || (x_is_half && boxes.dtype() == DataType::FLOAT32),
            kInvalidArgument, "boxes must be {} like x{}, but is {}", x.dtype(),
            x_is_half ? ", or float32" : "", boxes.dtype());

@@ -16,7 +16,7 @@ void CheckGrid(const MetaTensor& x, const MetaTensor& grid) {
   PT_CHECK(MayEqual(grid.dims()[0], x.dims()[0]), kInvalidArgument,
            "grid of shape {} must have the batch size of x, which has shape {}", grid.dims(),
            x.dims());
-  const bool x_is_half = x.dtype() == DataType::FLOAT16 || x.dtype() == DataType::BFLOAT16;
+  const bool x_is_half = IsHalf(x.dtype());
   PT_CHECK(grid.dtype() == x.dtype() || (x_is_half && grid.dtype() == DataType::FLOAT32),
            kInvalidArgument, "grid must be {}, like x, {}but is {}", x.dtype(),
            x_is_half ? "or float32, " : "", grid.dtype());

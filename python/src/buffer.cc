@@ -99,7 +99,7 @@ nb::object FromBytes(nb::handle data, nb::handle dtype, nb::handle shape) {
   const MetaTensor meta(ToDataType(dtype, "dtype"), ToDims(shape, "shape"));
   PT_CHECK(std::ranges::count(meta.dims(), kUnknownDim) == 0, kInvalidArgument,
            "shape {} has a negative size", meta.dims());
-  const auto element_size = static_cast<int64_t>(SizeOf(meta.dtype()));
+  const int64_t element_size = ElementSize(meta.dtype());
   PT_CHECK(buffer->len % element_size == 0 && buffer->len / element_size == meta.numel(),
            kInvalidArgument, "{} bytes are not the elements of a {} tensor", buffer->len, meta);
   if (buffer->readonly == 0 && reinterpret_cast<uintptr_t>(buffer->buf) % element_size == 0) {

@@ -84,7 +84,7 @@ std::optional<Tensor> TryNumPyArray(nb::handle object) {
   if (!HasKnownLayout(Py_TYPE(object.ptr()))) return std::nullopt;
   const auto& array = *reinterpret_cast<const NumPyArray*>(object.ptr());
   const DataType dtype = DataTypeFor(*array.dtype);
-  const auto element_size = static_cast<int64_t>(SizeOf(dtype));
+  const int64_t element_size = ElementSize(dtype);
   if (element_size == 0 || array.rank > kMaxRank || (array.flags & NumPyArray::kAligned) == 0) {
     return std::nullopt;
   }

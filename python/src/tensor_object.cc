@@ -21,7 +21,7 @@ nb::handle tensor_type;
 nb::object ToNestedLists(const DenseTensor& tensor, int axis, const std::byte* first) {
   if (axis == tensor.dims().size()) return ToPython(LoadScalar(first, tensor.dtype()));
   const int64_t stride = tensor.numel() == 0 ? 0 : tensor.strides()[axis];
-  const auto element_size = static_cast<int64_t>(SizeOf(tensor.dtype()));
+  const int64_t element_size = ElementSize(tensor.dtype());
   if (PyErr_CheckSignals() != 0) throw nb::python_error();
   nb::object list = Checked(PyList_New(tensor.dims()[axis]));
   for (int64_t i = 0; i < tensor.dims()[axis]; ++i) {

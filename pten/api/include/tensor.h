@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "pten/backends/gpu/gpu_stream.h"
 #include "pten/core/dense_tensor.h"
 #include "pten/core/int_array.h"
 #include "pten/core/macros.h"
@@ -71,6 +72,9 @@ class PT_API Tensor final {
   bool is_gpu_pinned() const { return IsIn(AllocationType::GPUPINNED); }
   bool is_custom_device() const { return IsIn(AllocationType::CUSTOM); }
 
+  /// The stream on which this thread's calls on the tensor's GPU run. Throws unless it `is_gpu`.
+  gpuStream_t stream() const;
+
   /// Sets the shape of the DenseTensor in place, for every handle to it. It allocates nothing, so a
   /// tensor that outgrows its memory cannot be used until `mutable_data`.
   [[deprecated("use pten::reshape to reshape, and pten::empty or pten::full to create")]] void
@@ -104,7 +108,7 @@ class PT_API Tensor final {
     return static_cast<T*>(MutableData(DataTypeOf<T>(), place));
   }
 
-  /// The only element, converted as `cast` would.
+  /// The only element, converted as `cast` would. This and the next two wait for a GPU.
   template <class T>
   T item() const {
     return OnlyElement().to<T>();
@@ -122,7 +126,8 @@ class PT_API Tensor final {
   /// The shape, dtype and elements. Past 1000 elements it shows only the ends of each axis.
   std::string DebugString() const;
 
-  // Copies. On the CPU they are complete on return, whatever `blocking` says.
+  // Copies. One that is `blocking`, or that ends in CPU memory, is complete on return. Any other
+  // is queued on the GPU's stream, so pinned memory must be left alone until `synchronize`.
 
   /// A deep, contiguous copy.
   Tensor copy_to(const Place& place, bool blocking) const;

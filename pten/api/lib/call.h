@@ -43,17 +43,20 @@ template <class Op, class... Args>
 
   CallSite site;
   (operands.Locate(&site), ...);
-  const DeviceContext& context = ContextFor(site.place());
+  const OnDevice device(site.place());
+  const DeviceContext& context = device.context();
+  const GPUContext* const gpu = AsGpu(context);
   const DataType dtype = KeyDataTypeOf<Op>(site, first, operands...);
   const Kernel& kernel = kernels.At({site.place().backend(), first.layout(), dtype});
 
   for (size_t i = 0; i < each_output.size(); ++i) {
-    each_output[i].Accept(site.place(), kernel.outputs()[std::min(i, outputs.kParameters - 1)]);
+    each_output[i].Accept(context, kernel.outputs()[std::min(i, outputs.kParameters - 1)]);
     for (const Output& earlier : each_output.first(i)) each_output[i].CheckAgainst(earlier);
   }
   constexpr bool kPromotes = Op::kKeyDataType != KeyDataType::kFirstInput;
   for_each_input([&](Input& input, size_t position) {
     for (Output& output : each_output) output.CheckAgainst(input, Op::kAliasing);
+    if (gpu != nullptr) input.Bring(*gpu, kernel.inputs()[position].backend, site.anchor());
     input.Adapt(kernel.inputs()[position], kPromotes ? dtype : DataType::UNDEFINED);
   });
   for (const Output& output : each_output) output.BorrowMemory();

@@ -36,7 +36,7 @@ Tensor Borrow(void* data, const IntArray& shape, DataType dtype, BlobOptions opt
 
     // With a negative stride, the memory begins before `data`.
     const ByteRange span = SpanOf(meta);
-    meta.set_offset(-span.begin / static_cast<int64_t>(SizeOf(dtype)));
+    meta.set_offset(-span.begin / ElementSize(dtype));
     std::function<void()> release;
     if (options.deleter) release = [data, deleter = std::move(options.deleter)] { deleter(data); };
     // The handle comes first, so that nothing can throw once the deleter is armed.
@@ -84,7 +84,7 @@ Tensor detail::EmptyForValues(size_t count, DataType dtype, const IntArray& shap
     const MetaTensor meta(dtype, ToShape(shape));
     PT_CHECK(std::cmp_equal(meta.numel(), count), kInvalidArgument,
              "shape {} has {} elements, but {} values were given", shape, meta.numel(), count);
-    return Tensor(std::make_shared<DenseTensor>(api::ContextFor(CPUPlace()).allocator(), meta));
+    return Tensor(std::make_shared<DenseTensor>(CPUContext::Current().allocator(), meta));
   });
 }
 

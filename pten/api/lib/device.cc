@@ -4,13 +4,22 @@
 
 namespace pten::api {
 
-void ThrowNoDevice(Place place) {
+const DeviceContext& OnDevice::Enter(const Place& place) {
+  if (place.GetType() == AllocationType::GPUPINNED) {
+    pinned_.emplace(CPUOptions{.allocator = pinned_allocator()});
+    return CPUContext::Current();
+  }
   PT_CHECK(place.backend() != Backend::UNDEFINED, kInvalidArgument,
            "place must name a device, but is {}", place);
-  PT_THROW(kUnavailable, "place {} is unavailable: this build of pten runs on the CPU only", place);
+  PT_CHECK(place.backend() == Backend::GPU, kUnavailable,
+           "place {} is unavailable: pten has no such backend", place);
+  const GPUContext& context = GPUContext::Current(place.GetDeviceId());
+  guard_.emplace(place.GetDeviceId());
+  return context;
 }
 
 std::string_view InstructionSetOf(const DeviceContext& context) {
+  if (const GPUContext* gpu = AsGpu(context)) return gpu->architecture();
   return ToString(static_cast<const CPUContext&>(context).simd_target());
 }
 

@@ -1,7 +1,7 @@
 #include "pten/api/lib/operand.h"
 
+#include "pten/api/include/creation.h"
 #include "pten/api/include/elementwise.h"
-#include "pten/api/lib/device.h"
 #include "pten/core/check.h"
 
 namespace pten::api {
@@ -21,14 +21,25 @@ void CheckArgument(const std::vector<Tensor>& tensors, std::string_view name) {
   }
 }
 
-void Input::Pack(DataType dtype) {
-  copy_ = (dtype == given_->dtype() ? assign(*tensor_) : cast(*tensor_, dtype)).impl();
+void Input::Bring(const GPUContext& context, Backend wanted, const Input& anchor) {
+  const Place& place = given_->place();
+  const bool is_there = place == context.GetPlace();
+  const bool is_number = given_->dims().size() == 0;
+  PT_CHECK(is_there || (place.is_host() && (wanted != Backend::GPU || is_number)), kInvalidArgument,
+           "{} is on {}, but {} is on {}; use copy_to first", anchor.name(), context.GetPlace(),
+           name_, place);
+  context.RecordUse(*given_);
+  if (is_there && wanted == Backend::CPU) {
+    copy_ = tensor_->copy_to(CPUPlace(), /*blocking=*/true).impl();
+  } else if (!is_there && wanted == Backend::GPU) {
+    // As an argument of a kernel, which needs no copy and no wait.
+    copy_ = full({}, Scalar(*tensor_), given_->dtype(), context.GetPlace()).impl();
+  }
 }
 
-void CallSite::CheckReaches(const Input& input) const {
-  PT_CHECK(OnSameDevice(input.given().place(), place_), kInvalidArgument,
-           "{} is on {}, but {} is on {}; use copy_to first", first_->name(),
-           first_->given().place(), input.name(), input.given().place());
+void Input::Pack(DataType dtype) {
+  const Tensor source = copy_ != nullptr ? Tensor(copy_) : *tensor_;
+  copy_ = (dtype == given_->dtype() ? assign(source) : cast(source, dtype)).impl();
 }
 
 Operand<std::vector<Tensor>>::Operand(const std::vector<Tensor>& tensors, std::string_view name) {

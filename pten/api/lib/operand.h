@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "pten/api/include/tensor.h"
+#include "pten/api/lib/device.h"
 #include "pten/core/kernel.h"
 
 namespace pten::api {
@@ -45,11 +46,14 @@ class Input {
     return copy_ != nullptr ? static_cast<const DenseTensor&>(*copy_) : *given_;
   }
 
+  // Takes it to where a GPU kernel wants it, or throws. `anchor` is the input that chose the GPU.
+  void Bring(const GPUContext& context, Backend wanted, const Input& anchor);
+
   // `promoted` is the dtype that the operator computes in, or UNDEFINED if inputs keep their own.
   void Adapt(const TensorArgDef& wanted, DataType promoted) {
     const DataType dtype = wanted.dtype != DataType::UNDEFINED ? wanted.dtype : promoted;
     const bool casts = dtype != DataType::UNDEFINED && dtype != given_->dtype();
-    if (casts || !(wanted.strided || given_->is_contiguous()))
+    if (casts || !(wanted.strided || adapted().is_contiguous()))
       Pack(casts ? dtype : given_->dtype());
   }
 
@@ -62,27 +66,27 @@ class Input {
   std::shared_ptr<TensorBase> copy_;
 };
 
-// Where a call runs: where its inputs are, or else where its Place argument says.
+// Where a call runs: on the device of the first input that has one, or where its Place argument
+// says, or else on the CPU.
 class CallSite {
  public:
   void Add(const Input& input) {
-    if (first_ == nullptr) {
-      first_ = &input;
-      place_ = input.given().place().is_host() ? CPUPlace() : input.given().place();
-    } else if (input.given().place() != place_) {
-      CheckReaches(input);
+    if (first_ == nullptr) first_ = &input;
+    if (anchor_ == nullptr && !input.given().place().is_host()) [[unlikely]] {
+      anchor_ = &input;
+      place_ = input.given().place();
     }
   }
   void Add(const Place& place) { place_ = place; }
 
   const Place& place() const { return place_; }
+  const Input& anchor() const { return *anchor_; }
   DataType first_dtype() const { return first_->given().dtype(); }
 
  private:
-  void CheckReaches(const Input& input) const;
-
   const Input* first_ = nullptr;
-  Place place_;
+  const Input* anchor_ = nullptr;
+  Place place_ = CPUPlace();
 };
 
 // An attribute passes through as it is.

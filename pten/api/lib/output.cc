@@ -8,12 +8,13 @@
 
 namespace pten::api {
 
-void Output::AcceptTarget(const Place& place, const TensorArgDef& wanted) {
+void Output::AcceptTarget(const DeviceContext& context, const TensorArgDef& wanted) {
+  const Place& place = context.GetPlace();
   target_ = &DenseOf(*out_, name_);
   const MetaTensor& meta = target_->meta();
   PT_CHECK(meta.dims() == result_->dims() && meta.dtype() == result_->dtype(), kInvalidArgument,
            "{} must be {}, like the result, but is {}", name_, result_->meta(), meta);
-  PT_CHECK(OnSameDevice(target_->place(), place), kInvalidArgument,
+  PT_CHECK(SiteOf(target_->place()) == place, kInvalidArgument,
            "{} must be on {}, where the operator runs, but is on {}", name_, place,
            target_->place());
   PT_CHECK(!target_->read_only(), kPermissionDenied, "{} is read-only", name_);
@@ -21,6 +22,7 @@ void Output::AcceptTarget(const Place& place, const TensorArgDef& wanted) {
            "{} must not be broadcast or overlap itself, but has shape {} and strides {}", name_,
            meta.dims(), meta.strides());
   is_direct_ = wanted.strided || meta.is_contiguous();
+  if (const GPUContext* gpu = AsGpu(context)) gpu->RecordUse(*target_);
 }
 
 void Output::CheckOverlap(const Input& input, Aliasing aliasing) {
@@ -42,7 +44,8 @@ void Output::DeliverToCaller() const {
   if (target_ == nullptr) return out_->set_impl(result_);
   // Also when it borrowed the memory: a user's kernel may have attached other memory instead.
   if (result_->IsSharedBufferWith(*target_)) return;
-  const DeviceContext& context = ContextFor(PlaceOf(target_->place().backend()));
+  const OnDevice device(SiteOf(target_->place()));
+  const DeviceContext& context = device.context();
   KernelFor<ops::assign>(context, result_->dtype())(context, *result_, target_);
 }
 

@@ -8,6 +8,7 @@
 #include "pten/api/lib/device.h"
 #include "pten/api/lib/operand.h"
 #include "pten/api/lib/tensor_arguments.h"
+#include "pten/backends/gpu/transfer.h"
 #include "pten/core/check.h"
 #include "pten/core/selected_rows.h"
 
@@ -16,6 +17,19 @@ namespace {
 
 // Another handle to the same elements, with metadata of its own.
 Tensor HandleTo(const DenseTensor& dense) { return Tensor(std::make_shared<DenseTensor>(dense)); }
+
+// Only packed elements travel between devices; each side handles its own strides.
+void CopyElements(const Tensor& from, Tensor* to, bool blocking) {
+  const Place site = api::SiteOf(to->place());
+  if (api::SiteOf(from.place()) == site) {
+    assign(from, to);
+  } else if (to->is_contiguous() && !to->is_read_only()) {
+    return gpu::Transfer(from.contiguous().dense(), to->dense(), blocking);
+  } else {
+    assign(from.copy_to(site, /*blocking=*/false), to);
+  }
+  if (blocking && to->is_gpu()) synchronize(site.GetDeviceId());
+}
 
 }  // namespace
 
@@ -37,6 +51,13 @@ DenseTensor& Tensor::values() const {
 }
 
 const DenseTensor& Tensor::dense() const { return api::DenseOf(*this, "the tensor"); }
+
+gpuStream_t Tensor::stream() const {
+  return NamingErrors("Tensor::stream", [&] {
+    PT_CHECK(is_gpu(), kPreconditionNotMet, "the tensor must be on a GPU, but is on {}", place());
+    return GPUContext::Current(place().GetDeviceId()).stream();
+  });
+}
 
 void Tensor::reshape(const std::vector<int64_t>& shape) {
   static std::atomic_flag warned;
@@ -68,7 +89,7 @@ void* Tensor::MutableData(DataType dtype, const Place& place) {
     PT_CHECK(dense.place() == place || dense.place() == Place(), kUnimplemented,
              "the tensor is on {}, and cannot be moved to {}; use copy_to", dense.place(), place);
     const bool allocates = dense.dtype() != dtype || !dense.initialized();
-    dense.AllocateFrom(allocates ? api::ContextFor(place).allocator() : nullptr, dtype);
+    dense.AllocateFrom(allocates ? api::OnDevice(place).context().allocator() : nullptr, dtype);
     return dense.data();
   });
 }
@@ -80,17 +101,16 @@ Scalar Tensor::OnlyElement() const {
 Tensor Tensor::PackedOnHost(DataType dtype) const {
   return NamingErrors("Tensor::to_vector", [&] {
     const Tensor dense = HandleTo(values());
-    const bool is_ready =
-        dense.dtype() == dtype && dense.is_contiguous() && dense.place().is_host();
-    return is_ready ? dense : dense.cast(dtype);
+    const Tensor host = place().is_host() ? dense : dense.copy_to(CPUPlace(), /*blocking=*/true);
+    return host.dtype() == dtype && host.is_contiguous() ? host : host.cast(dtype);
   });
 }
 
-Tensor Tensor::copy_to(const Place& place, bool /*blocking*/) const {
+Tensor Tensor::copy_to(const Place& place, bool blocking) const {
   return NamingErrors("Tensor::copy_to", [&] {
     values().CheckInitialized();
     Tensor copy = empty(dims(), dtype(), place).with_layout(layout());
-    assign(HandleTo(values()), &copy);
+    CopyElements(HandleTo(values()), &copy, blocking);
     if (is_dense_tensor()) return copy;
     auto sparse = std::make_shared<SelectedRows>(static_cast<const SelectedRows&>(*impl_));
     *sparse->mutable_value() = copy.values();
@@ -121,7 +141,7 @@ void Tensor::copy_(const Tensor& source, const Place& place, bool blocking) {
     PT_CHECK(this->place() == place, kInvalidArgument, "place is {}, but this tensor is on {}",
              place, this->place());
     api::CheckArgument(source, "source");
-    assign(source, this);
+    CopyElements(source, this, blocking);
   });
 }
 

@@ -14,11 +14,6 @@ constexpr int64_t kMaxListLength = 1 << 24;
 
 constexpr std::string_view kGivenAsList = "a tensor given as a list";
 
-void CheckOnHost(const DenseTensor& tensor, std::string_view name) {
-  PT_CHECK(tensor.place().is_host(), kUnavailable, "{} is on {}, which this build cannot read",
-           name, tensor.place());
-}
-
 template <class T>
 T ToNumber(const Scalar& element) {
   PT_CHECK(element.FitsIn(DataTypeOf<T>()), kInvalidArgument,
@@ -33,11 +28,18 @@ void api::CheckOneElement(const MetaTensor& meta, std::string_view name) {
            "{} must have one element, but has shape {}", name, meta.dims());
 }
 
+Scalar api::ReadElement(const DenseTensor& tensor, int64_t offset) {
+  const std::byte* element = tensor.unchecked_data() + offset * ElementSize(tensor.dtype());
+  if (tensor.place().is_host()) return LoadScalar(element, tensor.dtype());
+  alignas(complex128) std::byte copy[sizeof(complex128)];
+  AsGpu(OnDevice(tensor.place()).context())->Download(copy, element, SizeOf(tensor.dtype()));
+  return LoadScalar(copy, tensor.dtype());
+}
+
 Scalar api::OnlyElement(const DenseTensor& tensor, std::string_view name) {
   tensor.CheckInitialized();
-  CheckOnHost(tensor, name);
   CheckOneElement(tensor.meta(), name);
-  return LoadScalar(tensor.unchecked_data(), tensor.dtype());
+  return ReadElement(tensor, 0);
 }
 
 void api::CheckHoldsNumbers(DataType dtype, DataType kind) {
@@ -60,14 +62,13 @@ Scalar::Scalar(const Tensor& tensor)
 
 template <class T>
 NumberArray<T>::NumberArray(const Tensor& tensor) : from_tensor_(true) {
-  const DenseTensor& dense = api::DenseOf(tensor, kGivenAsList);
-  CheckOnHost(dense, kGivenAsList);
-  api::CheckHoldsNumbers(dense.dtype(), DataTypeOf<T>());
-  const int64_t count = api::ListLength(dense.meta());
-  const auto element_size = static_cast<int64_t>(SizeOf(dense.dtype()));
-  const int64_t stride = count > 1 ? dense.strides()[0] * element_size : 0;
+  const MetaTensor& meta = api::DenseOf(tensor, kGivenAsList).meta();
+  api::CheckHoldsNumbers(meta.dtype(), DataTypeOf<T>());
+  const int64_t count = api::ListLength(meta);
+  const Tensor host = tensor.place().is_host() ? tensor : tensor.copy_to(CPUPlace(), true);
+  const int64_t stride = count > 1 ? host.strides()[0] : 0;
   for (int64_t i = 0; i < count; ++i) {
-    push_back(ToNumber<T>(LoadScalar(dense.unchecked_data() + i * stride, dense.dtype())));
+    push_back(ToNumber<T>(api::ReadElement(host.dense(), i * stride)));
   }
 }
 

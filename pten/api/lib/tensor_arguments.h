@@ -22,4 +22,7 @@ void CheckHoldsNumbers(DataType dtype, DataType kind);
 // The length of the list. Throws unless the tensor is 0-D or 1-D, and of a known, bounded length.
 int64_t ListLength(const MetaTensor& meta);
 
+// The element that lies `offset` elements from the one at index zero. It waits for a GPU.
+Scalar ReadElement(const DenseTensor& tensor, int64_t offset);
+
 }  // namespace pten::api

@@ -4,6 +4,8 @@
 #include <string_view>
 
 #include "pten/api/include/tensor.h"
+#include "pten/api/lib/tensor_arguments.h"
+#include "pten/backends/gpu/gpu_context.h"
 #include "pten/core/check.h"
 #include "pten/core/selected_rows.h"
 
@@ -26,23 +28,22 @@ class ElementPrinter {
 
   // The first pass finds the column width.
   std::string Print() {
-    PrintAxis(0, tensor_.unchecked_data());
+    PrintAxis(0, 0);
     text_.clear();
-    PrintAxis(0, tensor_.unchecked_data());
+    PrintAxis(0, 0);
     return text_;
   }
 
  private:
-  void PrintAxis(int axis, const std::byte* first) {
+  void PrintAxis(int axis, int64_t first) {
     if (axis == tensor_.dims().size()) {
-      const std::string element = ToString(LoadScalar(first, tensor_.dtype()));
+      const std::string element = ToString(api::ReadElement(tensor_, first));
       width_ = std::max(width_, element.size());
       text_ += fmt::format("{:>{}}", element, width_);
       return;
     }
     const int64_t size = tensor_.dims()[axis];
     const bool summarises = tensor_.numel() > kMostInFull && size > 2 * edge_items_;
-    const auto element_size = static_cast<int64_t>(SizeOf(tensor_.dtype()));
     text_ += '[';
     for (int64_t i = 0; i < size; ++i) {
       if (i > 0) Separate(axis);
@@ -51,7 +52,7 @@ class ElementPrinter {
         Separate(axis);
         i = size - edge_items_;
       }
-      PrintAxis(axis + 1, first + i * tensor_.strides()[axis] * element_size);
+      PrintAxis(axis + 1, first + i * tensor_.strides()[axis]);
     }
     text_ += ']';
   }
@@ -76,7 +77,9 @@ class ElementPrinter {
 
 std::string ElementsOf(const DenseTensor& tensor) {
   if (!tensor.initialized()) return " (not initialized)";
-  if (!tensor.place().is_host()) return " (in device memory)";
+  const Place& place = tensor.place();
+  const bool is_present = place.backend() == Backend::GPU && place.GetDeviceId() < gpu_count();
+  if (!place.is_host() && !is_present) return " (in device memory)";
   if (tensor.numel() == 0) return " []";
   return fmt::format("{}{}", tensor.dims().size() > 1 ? '\n' : ' ', ElementPrinter(tensor).Print());
 }

@@ -18,8 +18,8 @@
 #include "pten/kernels/cpu/engine/indices.h"
 #include "pten/kernels/cpu/engine/outer_grain.h"
 #include "pten/kernels/cpu/engine/row_gather.h"
-#include "pten/kernels/cpu/engine/scratch.h"
-#include "pten/kernels/cpu/engine/views.h"
+#include "pten/kernels/scratch.h"
+#include "pten/kernels/views.h"
 
 namespace pten::cpu {
 namespace {
@@ -31,7 +31,7 @@ struct Geometry {
     int64_t stride;
   };
 
-  Geometry(const DenseTensor& x, int axis) : unit(static_cast<int64_t>(SizeOf(x.dtype()))) {
+  Geometry(const DenseTensor& x, int axis) : unit(ElementSize(x.dtype())) {
     const int64_t element_size = unit;
     for (int i = x.dims().size() - 1; i >= 0; --i) {
       const int64_t size = x.dims()[i];

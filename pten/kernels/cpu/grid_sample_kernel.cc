@@ -13,7 +13,7 @@
 #include "pten/kernels/cpu/engine/grid_sample/windows.h"
 #include "pten/kernels/cpu/engine/halves.h"
 #include "pten/kernels/cpu/engine/row_gather.h"
-#include "pten/kernels/cpu/engine/scratch.h"
+#include "pten/kernels/scratch.h"
 
 namespace pten::cpu {
 namespace {
@@ -40,8 +40,6 @@ struct Range {
   int64_t size;
 };
 
-Patch Transposed(Patch patch) { return {patch.data, patch.col_stride, patch.row_stride}; }
-
 template <class Element, class T>
 T SamplePoint(const funcs::GridPoint<T>& point, const std::byte* plane) {
   return point.Sample(reinterpret_cast<const Element*>(plane));
@@ -61,7 +59,7 @@ class Sampler {
         images_(x.dims()[0]),
         channels_(x.dims()[channels_last_ ? rank_ + 1 : 1]),
         points_(out.numel() / images_ / channels_),
-        element_size_(static_cast<int64_t>(SizeOf(x.dtype()))),
+        element_size_(ElementSize(x.dtype())),
         x_(x.unchecked_data()),
         grid_(grid.unchecked_data()),
         out_(out.unchecked_data()),
@@ -109,7 +107,7 @@ class Sampler {
     const int64_t most = vectors * kMaxLanes;
     // A batch is whole images, or an equal part of one.
     const int64_t parts = CeilDiv(points_, most);
-    const int64_t part_points = CeilDiv(CeilDiv(points_, parts), kMaxLanes) * kMaxLanes;
+    const int64_t part_points = RoundUp(CeilDiv(points_, parts), kMaxLanes);
     const int64_t batch_images = std::max<int64_t>(most / points_, 1);
 
     int64_t taps = std::min(images_ * points_, most) * (std::min(group_channels, kGrainTaps) + 1);

@@ -6,8 +6,8 @@
 #include "pten/infermeta/normalization.h"
 #include "pten/kernels/cpu/engine/copy.h"
 #include "pten/kernels/cpu/engine/group_norm/group_norm.h"
-#include "pten/kernels/cpu/engine/views.h"
 #include "pten/kernels/lookup.h"
+#include "pten/kernels/views.h"
 
 namespace pten::cpu {
 namespace {
@@ -85,7 +85,7 @@ void GroupNormKernel(const Context& ctx, const DenseTensor& x, int num_groups, d
   }
 
   const int64_t channels = x.dims().at(IsChannelsLast(y->layout()) ? -1 : 1);
-  const auto element_size = static_cast<int64_t>(SizeOf(x.dtype()));
+  const int64_t element_size = ElementSize(x.dtype());
   DenseTensor weights;
   DenseTensor biases;
   const GroupNorm<F> job = {

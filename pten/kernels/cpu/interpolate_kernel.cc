@@ -7,9 +7,9 @@
 #include "pten/kernels/cpu/engine/resize/resize_nearest.h"
 #include "pten/kernels/cpu/engine/resize/resize_separable.h"
 #include "pten/kernels/cpu/engine/resize_bytes/resize_bytes.h"
-#include "pten/kernels/cpu/engine/views.h"
 #include "pten/kernels/funcs/resize_plan.h"
 #include "pten/kernels/lookup.h"
+#include "pten/kernels/views.h"
 
 namespace pten::cpu {
 namespace {

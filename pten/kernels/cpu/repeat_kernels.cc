@@ -14,7 +14,7 @@ void TileKernel(const Context& ctx, const DenseTensor& x, const IntArray& /*repe
                 DenseTensor* out) {
   ctx.Alloc(out);
   if (out->numel() == 0) return;
-  const auto element_size = static_cast<int64_t>(SizeOf(x.dtype()));
+  const int64_t element_size = ElementSize(x.dtype());
   TileGrid::Axes axes;
   for (int axis = out->meta().rank() - 1, own = x.meta().rank() - 1; axis >= 0; --axis, --own) {
     if (out->dims()[axis] == 1) continue;

@@ -10,7 +10,7 @@
 #include "pten/kernels/cpu/engine/outer_grain.h"
 #include "pten/kernels/cpu/engine/roi_align/pack_planes.h"
 #include "pten/kernels/cpu/engine/roi_align/roi_pooler.h"
-#include "pten/kernels/cpu/engine/views.h"
+#include "pten/kernels/views.h"
 
 namespace pten::cpu {
 namespace {

@@ -5,11 +5,12 @@
 #include "pten/core/kernel_registry.h"
 #include "pten/infermeta/elementwise.h"
 #include "pten/infermeta/resize.h"
+#include "pten/kernels/cpu/engine/copy.h"
 #include "pten/kernels/cpu/engine/resize/resize_nearest.h"
 #include "pten/kernels/cpu/engine/resize/resize_separable.h"
 #include "pten/kernels/cpu/engine/resize/transposed_conv.h"
-#include "pten/kernels/cpu/engine/views.h"
 #include "pten/kernels/lookup.h"
+#include "pten/kernels/views.h"
 
 namespace pten::cpu {
 namespace {

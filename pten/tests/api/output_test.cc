@@ -131,7 +131,7 @@ class OutputOverlap : public testing::Test {
     const void* first = static_cast<const DenseTensor&>(*view.impl()).strided_data();
     std::vector addresses = {static_cast<const uint8_t*>(first)};
     for (int axis = 0; axis < 3; ++axis) {
-      const int64_t step = view.strides()[axis] * static_cast<int64_t>(SizeOf(view.dtype()));
+      const int64_t step = view.strides()[axis] * ElementSize(view.dtype());
       for (const uint8_t* outer : std::exchange(addresses, {})) {
         for (int64_t i = 0; i < view.dims()[axis]; ++i) addresses.push_back(outer + i * step);
       }
@@ -150,7 +150,7 @@ class OutputOverlap : public testing::Test {
   }
 
   void* Middle(DataType dtype) {
-    return buffer.data() + buffer.size() / 2 + Draw(-4, 4) * static_cast<int64_t>(SizeOf(dtype));
+    return buffer.data() + buffer.size() / 2 + Draw(-4, 4) * ElementSize(dtype);
   }
 
   alignas(4) std::array<uint8_t, 1024> buffer = {};

@@ -26,10 +26,6 @@ inline constexpr Real kNaN = std::numeric_limits<Real>::quiet_NaN();
 inline constexpr DataType kAllDtypes[] = {PT_FOR_EACH_DATA_TYPE(PT_LIST_ITEM)};
 #undef PT_LIST_ITEM
 
-constexpr bool IsHalf(DataType dtype) {
-  return dtype == DataType::FLOAT16 || dtype == DataType::BFLOAT16;
-}
-
 // A dtype of each size, which is all that matters to a kernel that only moves data.
 inline constexpr DataType kDtypeOfEachSize[] = {
     DataType::UINT8, DataType::FLOAT16, DataType::FLOAT32, DataType::INT64, DataType::COMPLEX128};
@@ -39,7 +35,7 @@ struct Array {
   // Zeros.
   Array(DataType element_type, const DDim& dims);
 
-  int64_t element_size() const { return static_cast<int64_t>(SizeOf(dtype)); }
+  int64_t element_size() const { return ElementSize(dtype); }
   int64_t size() const { return std::ssize(bytes) / element_size(); }
   std::byte* at(int64_t i) { return bytes.data() + i * element_size(); }
   const std::byte* at(int64_t i) const { return bytes.data() + i * element_size(); }

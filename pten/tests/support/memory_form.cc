@@ -59,7 +59,7 @@ void ForEachRun(const Tensor& tensor, const Visitor& visit) {
   if (tensor.numel() == 0) return;
   const DDim& shape = tensor.dims();
   const DDim& strides = tensor.strides();
-  const auto size = static_cast<int64_t>(SizeOf(tensor.dtype()));
+  const int64_t size = ElementSize(tensor.dtype());
   auto* const origin = VisitDataType(tensor.dtype(), [&]<class T>(TypeTag<T>) {
     return reinterpret_cast<std::byte*>(tensor.strided_data<T>());
   });

@@ -9,7 +9,7 @@
 namespace pten::cpu {
 namespace {
 
-int64_t TileCapacity(DataType dtype) { return kTileBytes / static_cast<int64_t>(SizeOf(dtype)); }
+int64_t TileCapacity(DataType dtype) { return kTileBytes / ElementSize(dtype); }
 
 void CopyTiles(const CPUContext& ctx, const TileGrid& grid, DataType dtype) {
   const PatchCopier copy = PatchCopierFor(ctx.simd_target(), SizeOf(dtype));

@@ -23,4 +23,11 @@ using PatchCopier = void (*)(Patch from, Patch to, Extent extent);
 
 PatchCopier PatchCopierFor(SimdTarget target, size_t element_size);
 
+// A contiguous copy.
+inline DenseTensor Packed(const CPUContext& ctx, const DenseTensor& tensor) {
+  DenseTensor packed(ctx.allocator(), {tensor.dtype(), tensor.dims()});
+  Copy(ctx, tensor, packed);
+  return packed;
+}
+
 }  // namespace pten::cpu

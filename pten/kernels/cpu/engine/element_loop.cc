@@ -15,13 +15,8 @@ constexpr int64_t kBufferBytes = 8 << 10;
 // Rows shorter than this are packed together, to spare a call and a loop tail for each.
 constexpr int64_t kShortRow = 32;
 
-int64_t ElementSize(const DenseTensor& tensor) {
-  return static_cast<int64_t>(SizeOf(tensor.dtype()));
-}
-
 bool IsWidened(const DenseTensor& tensor, Halves halves) {
-  return halves == Halves::kAsFloat &&
-         (tensor.dtype() == DataType::FLOAT16 || tensor.dtype() == DataType::BFLOAT16);
+  return halves == Halves::kAsFloat && IsHalf(tensor.dtype());
 }
 
 bool IsStartOf(Extent part, Extent whole) {
@@ -33,7 +28,7 @@ bool IsStartOf(Extent part, Extent whole) {
 class Stage {
  public:
   void Attach(SimdTarget target, const DenseTensor& tensor, Halves halves) {
-    size_ = ElementSize(tensor);
+    size_ = ElementSize(tensor.dtype());
     copy_ = PatchCopierFor(target, SizeOf(tensor.dtype()));
     if (IsWidened(tensor, halves)) codec_ = HalfCodecFor(target, tensor.dtype());
   }
@@ -107,7 +102,8 @@ void RunTiled(const CPUContext& ctx, ElementLoop loop, const void* functor,
               std::span<const DenseTensor* const> operands, Halves halves) {
   int64_t widest = 1;
   for (const DenseTensor* operand : operands) {
-    widest = std::max(widest, ElementSize(*operand) * (IsWidened(*operand, halves) ? 2 : 1));
+    widest =
+        std::max(widest, ElementSize(operand->dtype()) * (IsWidened(*operand, halves) ? 2 : 1));
   }
   const TileGrid grid(operands, kBufferBytes / widest);
 
@@ -177,7 +173,7 @@ void RunElementLoop(const CPUContext& ctx, ElementLoop loop, const void* functor
   const auto run = [&](int64_t begin, int64_t end) {
     std::array<std::byte*, kMaxOperands> arrays;
     for (size_t k = 0; k < operands.size(); ++k) {
-      arrays[k] = operands[k]->unchecked_data() + begin * ElementSize(*operands[k]);
+      arrays[k] = operands[k]->unchecked_data() + begin * ElementSize(operands[k]->dtype());
     }
     loop(functor, arrays.data(), end - begin);
   };

@@ -24,7 +24,7 @@ TileGrid::Axes BroadcastAxes(std::span<const DenseTensor* const> operands) {
       const MetaTensor& meta = operands[k]->meta();
       const int own = meta.rank() - from_end;
       if (own < 0 || meta.dims()[own] == 1) continue;
-      axis.strides[k] = meta.strides()[own] * static_cast<int64_t>(SizeOf(meta.dtype()));
+      axis.strides[k] = meta.strides()[own] * ElementSize(meta.dtype());
     }
     axes.push_back(axis);
   }
@@ -50,7 +50,7 @@ TileGrid::TileGrid(std::span<const DenseTensor* const> operands, Axes axes, int6
   int64_t element_bytes = 0;
   for (size_t k = 0; k < operands.size(); ++k) {
     origins_[k] = operands[k]->unchecked_data();
-    element_bytes += static_cast<int64_t>(SizeOf(operands[k]->dtype()));
+    element_bytes += ElementSize(operands[k]->dtype());
   }
   grain_ = CeilDiv(kGrainBytes, cols.step * axes_[row_axis_].step * element_bytes);
   const bool tiles_interleave = row_axis_ > 1;
@@ -59,7 +59,7 @@ TileGrid::TileGrid(std::span<const DenseTensor* const> operands, Axes axes, int6
   // A vector load may span the gaps between a tile's rows, so one thread takes all that fill them.
   int64_t interleaved = 1;
   for (size_t a = 0; a < row_axis_; ++a) interleaved *= CeilDiv(axes_[a].size, axes_[a].step);
-  grain_ = CeilDiv(grain_, interleaved) * interleaved;
+  grain_ = RoundUp(grain_, interleaved);
 }
 
 // Into the output's memory order, and merged where every operand allows.

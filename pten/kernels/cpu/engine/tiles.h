@@ -41,6 +41,8 @@ struct Patch {
   bool operator==(const Patch&) const = default;
 };
 
+inline Patch Transposed(Patch patch) { return {patch.data, patch.col_stride, patch.row_stride}; }
+
 struct Extent {
   int64_t rows = 0;
   int64_t cols = 0;

@@ -3,7 +3,7 @@
 
 #include "pten/kernels/cpu/engine/group_norm/group_norm.h"
 #include "pten/kernels/cpu/engine/outer_grain.h"
-#include "pten/kernels/cpu/engine/scratch.h"
+#include "pten/kernels/scratch.h"
 
 namespace pten::cpu {
 namespace {

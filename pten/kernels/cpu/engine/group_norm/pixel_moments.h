@@ -7,7 +7,7 @@
 
 #include "pten/core/ceil_div.h"
 #include "pten/kernels/cpu/engine/group_norm/group_norm.h"
-#include "pten/kernels/cpu/engine/scratch.h"
+#include "pten/kernels/scratch.h"
 
 namespace pten::cpu {
 

@@ -11,8 +11,6 @@ Patch Packed(std::byte* data, Extent extent, int64_t size) {
   return {data, extent.cols * size, size};
 }
 
-Patch Transposed(Patch patch) { return {patch.data, patch.col_stride, patch.row_stride}; }
-
 void Widen(const HalfCodec& codec, const std::byte* from, std::byte* to, int64_t count) {
   codec.widen(reinterpret_cast<const uint16_t*>(from), reinterpret_cast<float*>(to), count);
 }
@@ -24,8 +22,8 @@ void Narrow(const HalfCodec& codec, const std::byte* from, std::byte* to, int64_
 }  // namespace
 
 TotalsCodec::TotalsCodec(SimdTarget target, DataType input, DataType output)
-    : input_size_(static_cast<int64_t>(SizeOf(input))),
-      output_size_(static_cast<int64_t>(SizeOf(output))),
+    : input_size_(ElementSize(input)),
+      output_size_(ElementSize(output)),
       copy_input_(PatchCopierFor(target, SizeOf(input))),
       copy_output_(PatchCopierFor(target, SizeOf(output))),
       input_codec_(HalfCodecFor(target, input)),
@@ -81,7 +79,7 @@ const std::byte* Accumulator::Stage(Patch patch) {
   const int64_t bytes = extent_.rows * extent_.cols * codec_.total_size();
   if (staged_bytes_ + bytes > std::ssize(staged_)) Flush();
   std::byte* buffer = staged_ + staged_bytes_;
-  staged_bytes_ += CeilDiv(bytes, kCacheLine) * kCacheLine;
+  staged_bytes_ += RoundUp(bytes, kCacheLine);
   return codec_.Load(patch, extent_, buffer);
 }
 

@@ -7,7 +7,7 @@
 #include "pten/core/ceil_div.h"
 #include "pten/kernels/cpu/engine/reduce/accumulator.h"
 #include "pten/kernels/cpu/engine/reduce/reduce_plan.h"
-#include "pten/kernels/cpu/engine/scratch.h"
+#include "pten/kernels/scratch.h"
 
 namespace pten::cpu {
 namespace {
@@ -27,8 +27,7 @@ class Reduction {
         loops_(loops),
         codec_(ctx.simd_target(), x.dtype(), out.dtype()),
         plan_(x, axes, out, codec_),
-        slot_bytes_(CeilDiv(plan_.tile_elements() * codec_.total_size(), kCacheLine) * kCacheLine) {
-  }
+        slot_bytes_(RoundUp(plan_.tile_elements() * codec_.total_size(), kCacheLine)) {}
 
   void Run() const {
     const int64_t leaves = plan_.leaves();

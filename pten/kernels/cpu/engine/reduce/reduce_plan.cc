@@ -34,8 +34,8 @@ void ReducePlan::CollectAxes(const DenseTensor& x, AxisSet axes, const DenseTens
   for (int a = x.dims().size() - 1; a >= 0; --a) {
     if (x.dims()[a] == 1) continue;
     const bool is_reduced = axes[static_cast<size_t>(a)];
-    Axis axis = {x.dims()[a], x.strides()[a] * static_cast<int64_t>(SizeOf(x.dtype())),
-                 is_reduced ? 0 : out.strides()[a] * static_cast<int64_t>(SizeOf(out.dtype()))};
+    Axis axis = {x.dims()[a], x.strides()[a] * ElementSize(x.dtype()),
+                 is_reduced ? 0 : out.strides()[a] * ElementSize(out.dtype())};
     if (axis.stride < 0) {
       input_ += (axis.size - 1) * axis.stride;
       output_ += (axis.size - 1) * axis.out_stride;

@@ -154,9 +154,7 @@ void Blend::Apply(int axis, const DenseTensor& from, const DenseTensor& to) cons
   };
   const auto walk_along = [&](int i) {
     const auto stride_of = [i](const DenseTensor& tensor) {
-      return tensor.dims()[i] > 1
-                 ? tensor.strides()[i] * static_cast<int64_t>(SizeOf(tensor.dtype()))
-                 : 0;
+      return tensor.dims()[i] > 1 ? tensor.strides()[i] * ElementSize(tensor.dtype()) : 0;
     };
     return Walk{dims[i], stride_of(from), stride_of(to)};
   };

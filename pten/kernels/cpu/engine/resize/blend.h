@@ -11,8 +11,8 @@
 
 #include "pten/backends/cpu/cpu_context.h"
 #include "pten/core/dense_tensor.h"
-#include "pten/kernels/cpu/engine/scratch.h"
 #include "pten/kernels/cpu/engine/tiles.h"
+#include "pten/kernels/scratch.h"
 
 namespace pten::cpu {
 

@@ -11,7 +11,7 @@
 #include "pten/core/ceil_div.h"
 #include "pten/kernels/cpu/engine/copy.h"
 #include "pten/kernels/cpu/engine/row_gather.h"
-#include "pten/kernels/cpu/engine/views.h"
+#include "pten/kernels/views.h"
 
 namespace pten::cpu {
 namespace {
@@ -33,7 +33,7 @@ struct Axis {
 // The output as [batch, plane, depth, height] rows of [width, channel] units.
 struct Geometry {
   Geometry(const DenseTensor& x, const funcs::NearestAxes& sources, const DenseTensor& out)
-      : unit(static_cast<int64_t>(SizeOf(x.dtype()))) {
+      : unit(ElementSize(x.dtype())) {
     const auto axis = [&](int i, funcs::NearestAxis source = {}) {
       return Axis{out.dims()[i], x.dims()[i] > 1 ? x.strides()[i] * unit : 0, source};
     };

@@ -14,8 +14,8 @@
 #include "pten/core/ceil_div.h"
 #include "pten/kernels/cpu/engine/copy.h"
 #include "pten/kernels/cpu/engine/resize/separable_passes.h"
-#include "pten/kernels/cpu/engine/scratch.h"
-#include "pten/kernels/cpu/engine/views.h"
+#include "pten/kernels/scratch.h"
+#include "pten/kernels/views.h"
 
 namespace pten::cpu {
 namespace {

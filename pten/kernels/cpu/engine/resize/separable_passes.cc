@@ -9,8 +9,8 @@
 #include "pten/kernels/cpu/engine/outer_grain.h"
 #include "pten/kernels/cpu/engine/resize/blend_conversion.h"
 #include "pten/kernels/cpu/engine/row_gather.h"
-#include "pten/kernels/cpu/engine/scratch.h"
-#include "pten/kernels/cpu/engine/views.h"
+#include "pten/kernels/scratch.h"
+#include "pten/kernels/views.h"
 
 namespace pten::cpu {
 namespace {
@@ -37,7 +37,7 @@ class TileBuffers {
     for (int axis = dims.size() - 1; axis >= 0; --axis) {
       strides[axis] = size;
       size *= dims[axis];
-      if (axis == row_axis && size < row_length) size = CeilDiv(row_length, lanes_) * lanes_;
+      if (axis == row_axis && size < row_length) size = RoundUp(row_length, lanes_);
     }
     std::swap(next_, previous_);
     // The last load of a blend of lanes may pass the end.

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "pten/kernels/cpu/engine/resize/blend_conversion.h"
-#include "pten/kernels/cpu/engine/views.h"
+#include "pten/kernels/views.h"
 
 #define HWY_TARGET_INCLUDE "pten/kernels/cpu/engine/resize/transposed_conv-inl.h"
 #include "pten/backends/cpu/simd.h"

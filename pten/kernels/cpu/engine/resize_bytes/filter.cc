@@ -118,7 +118,7 @@ void RowFilter::PlanWindows(const CPUContext& ctx, const ByteTapTable& table, co
     plan_.shares_windows = with_twin(group).size() <= room;
   }
 
-  plan_.steps = CeilDiv(slot, slot_multiple) * slot_multiple / (2 * plan_.lanes());
+  plan_.steps = RoundUp(slot, slot_multiple) / (2 * plan_.lanes());
   plan_.windows = {ctx, slots() / kGroupSlots};
   for (int64_t group = 0; group < slots() / kGroupSlots; ++group) {
     const int64_t used = std::min(group, last_group);

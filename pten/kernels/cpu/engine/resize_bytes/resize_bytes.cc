@@ -9,7 +9,7 @@
 #include "pten/kernels/cpu/engine/copy.h"
 #include "pten/kernels/cpu/engine/resize_bytes/passes.h"
 #include "pten/kernels/cpu/engine/row_gather.h"
-#include "pten/kernels/cpu/engine/views.h"
+#include "pten/kernels/views.h"
 
 namespace pten::cpu {
 namespace {

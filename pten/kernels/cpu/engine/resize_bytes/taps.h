@@ -6,8 +6,8 @@
 #include <cstdint>
 
 #include "pten/backends/cpu/cpu_context.h"
-#include "pten/kernels/cpu/engine/scratch.h"
 #include "pten/kernels/funcs/byte_taps.h"
+#include "pten/kernels/scratch.h"
 
 namespace pten::cpu {
 

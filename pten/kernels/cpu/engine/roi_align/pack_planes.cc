@@ -4,6 +4,7 @@
 
 #include "pten/core/ceil_div.h"
 #include "pten/kernels/cpu/engine/copy.h"
+#include "pten/kernels/views.h"
 
 namespace pten::cpu {
 
@@ -11,7 +12,7 @@ namespace pten::cpu {
 DenseTensor PackPlanes(const CPUContext& ctx, const DenseTensor& image) {
   constexpr int64_t kStepsAhead = 4;
   DenseTensor packed(ctx.allocator(), {image.dtype(), image.dims()});
-  const auto size = static_cast<int64_t>(SizeOf(image.dtype()));
+  const int64_t size = ElementSize(image.dtype());
   const int64_t line = kCacheLine / size;
   const int64_t step = 2 * line;
   const int64_t width = image.dims()[2];

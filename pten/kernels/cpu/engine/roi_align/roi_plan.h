@@ -6,8 +6,8 @@
 
 #include "pten/backends/cpu/cpu_context.h"
 #include "pten/kernels/cpu/engine/roi_align/tap_pool.h"
-#include "pten/kernels/cpu/engine/scratch.h"
 #include "pten/kernels/funcs/roi_align.h"
+#include "pten/kernels/scratch.h"
 
 namespace pten::cpu {
 

@@ -24,7 +24,7 @@ auto LoopFor(SimdTarget target, bool takes_max) {
 template <class T>
 TapPool<T>::TapPool(SimdTarget target, DataType source, bool takes_max, int64_t most_taps)
     : loop_(LoopFor<T>(target, takes_max)),
-      source_size_(static_cast<int64_t>(SizeOf(source))),
+      source_size_(ElementSize(source)),
       sums_in_parts_(!takes_max && most_taps > kMaxRunningSum) {
   if constexpr (std::is_same_v<T, float>) {
     if (source == DataType::FLOAT16) loop_ = LoopFor<float16>(target, takes_max);

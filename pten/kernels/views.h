@@ -3,14 +3,17 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <utility>
 
 #include "pten/core/ceil_div.h"
-#include "pten/core/check.h"
 #include "pten/core/dense_tensor.h"
-#include "pten/kernels/cpu/engine/copy.h"
 
-namespace pten::cpu {
+namespace pten {
+
+// An axis of size 1 may have any stride, and counts as packed.
+inline int64_t ByteStride(const DenseTensor& tensor, int axis) {
+  const int64_t elements = tensor.dims()[axis] > 1 ? tensor.strides()[axis] : 1;
+  return elements * ElementSize(tensor.dtype());
+}
 
 // `count` indices of `axis` from `first`, or as many as there are.
 inline DenseTensor Narrow(DenseTensor tensor, int axis, int64_t first, int64_t count) {
@@ -73,17 +76,6 @@ inline DenseTensor Permuted(DenseTensor tensor, const DDim& order) {
 
 // For a kernel that may read all of `x` to write little. A broadcast costs no memory, so nothing
 // else would stop it from taking hours.
-inline void CheckWorthReading(const DenseTensor& x) {
-  PT_CHECK(x.numel() <= int64_t{1} << 32 || std::cmp_less_equal(x.numel(), x.capacity()),
-           kResourceExhausted, "x, a broadcast {} tensor, must have at most 2^32 elements",
-           x.meta());
-}
+void CheckWorthReading(const DenseTensor& x);
 
-// A contiguous copy.
-inline DenseTensor Packed(const CPUContext& ctx, const DenseTensor& tensor) {
-  DenseTensor packed(ctx.allocator(), {tensor.dtype(), tensor.dims()});
-  Copy(ctx, tensor, packed);
-  return packed;
-}
-
-}  // namespace pten::cpu
+}  // namespace pten

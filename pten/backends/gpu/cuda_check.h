@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+namespace pten::gpu {
+
+[[noreturn]] void ThrowCudaError(cudaError_t status, const char* action);
+
+// CheckCuda(cudaEventRecord(event, stream), "record an event");
+inline void CheckCuda(cudaError_t status, const char* action) {
+  if (status != cudaSuccess) ThrowCudaError(status, action);
+}
+
+// Returns whether a call succeeded, where a failure is no reason to throw: in a destructor, which
+// may run after CUDA has shut down, or when memory runs out. CUDA is told to forget it.
+inline bool Succeeded(cudaError_t status) {
+  if (status != cudaSuccess) cudaGetLastError();
+  return status == cudaSuccess;
+}
+
+}  // namespace pten::gpu

@@ -1,0 +1,34 @@
+// What pten keeps for each GPU. It is made at first use, so that loading pten never starts CUDA.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <mutex>
+#include <optional>
+#include <string>
+
+#include "pten/backends/gpu/gpu_context.h"
+
+namespace pten::gpu {
+
+struct Device {
+  // Throws Unavailable, with the reason, if there is no such GPU.
+  static const Device& At(int id);
+
+  // Null for one that has not been used.
+  static const Device* IfUsed(int id);
+
+  const GPUContext& default_context() const;
+
+  int id = 0;
+  int multiprocessors = 0;
+  std::string architecture;
+
+  // A pool of pten's own, so that keeping freed memory changes nothing for others in the process.
+  cudaMemPool_t pool = nullptr;
+
+  mutable std::once_flag context_once = {};
+  mutable std::optional<GPUContext> context = std::nullopt;
+};
+
+}  // namespace pten::gpu

@@ -1,0 +1,101 @@
+#include "pten/backends/gpu/stream_allocator.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <mutex>
+#include <vector>
+
+#include "pten/backends/gpu/device.h"
+#include "pten/backends/gpu/event.h"
+#include "pten/backends/gpu/pinned_memory.h"
+#include "pten/core/error.h"
+
+namespace pten::gpu {
+namespace {
+
+class PoolAllocation final : public Allocation {
+ public:
+  PoolAllocation(void* ptr, size_t size, const Queue& home)
+      : Allocation(ptr, size, GPUPlace(home.device)), home_(home) {}
+
+  ~PoolAllocation() override {
+    try {
+      const GPUDeviceGuard guard(home_.device);
+      for (cudaStream_t guest : guests_) Event({home_.device, guest}).Precede(home_);
+      Succeeded(cudaFreeAsync(ptr(), home_.stream));
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): CUDA has shut down or is lost.
+    }
+  }
+
+  void RecordUse(cudaStream_t stream) {
+    if (stream == home_.stream) return;
+    const std::scoped_lock lock(mutex_);
+    if (std::ranges::count(guests_, stream) == 0) guests_.push_back(stream);
+  }
+
+ private:
+  const Queue home_;
+  std::mutex mutex_;
+  std::vector<cudaStream_t> guests_;
+};
+
+class StreamAllocator final : public Allocator {
+ public:
+  explicit StreamAllocator(const Queue& queue)
+      : queue_(queue), pool_(Device::At(queue.device).pool) {}
+
+  std::shared_ptr<Allocation> Allocate(size_t bytes) override {
+    const GPUDeviceGuard guard(queue_.device);
+    void* ptr = nullptr;
+    // One byte at least, so that an empty tensor has an address too.
+    const cudaError_t status =
+        cudaMallocFromPoolAsync(&ptr, std::max<size_t>(bytes, 1), pool_, queue_.stream);
+    if (Succeeded(status)) return std::make_shared<PoolAllocation>(ptr, bytes, queue_);
+    // A size past the address space may count as invalid.
+    if (status == cudaErrorMemoryAllocation || status == cudaErrorInvalidValue) return nullptr;
+    ThrowCudaError(status, "allocate");
+  }
+
+ private:
+  const Queue queue_;
+  cudaMemPool_t pool_;
+};
+
+uint64_t AttributeOf(cudaMemPool_t pool, cudaMemPoolAttr attribute) {
+  uint64_t value = 0;
+  CheckCuda(cudaMemPoolGetAttribute(pool, attribute, &value), "describe a memory pool");
+  return value;
+}
+
+}  // namespace
+
+std::shared_ptr<Allocator> MakeStreamAllocator(int device, gpuStream_t stream) {
+  return std::make_shared<StreamAllocator>(Queue{device, stream});
+}
+
+void RecordUse(Allocation& memory, gpuStream_t stream) {
+  if (auto* own = dynamic_cast<PoolAllocation*>(&memory)) own->RecordUse(stream);
+}
+
+}  // namespace pten::gpu
+
+namespace pten {
+
+size_t gpu_cached_bytes(int device) {
+  cudaMemPool_t pool = gpu::Device::At(device).pool;
+  const uint64_t used = gpu::AttributeOf(pool, cudaMemPoolAttrUsedMemCurrent);
+  return std::max(gpu::AttributeOf(pool, cudaMemPoolAttrReservedMemCurrent), used) - used;
+}
+
+void release_gpu_cache() {
+  for (int id = 0; id < gpu_count(); ++id) {
+    const gpu::Device* device = gpu::Device::IfUsed(id);
+    if (device == nullptr) continue;
+    const GPUDeviceGuard guard(id);
+    gpu::CheckCuda(cudaDeviceSynchronize(), "wait for the device");
+    gpu::CheckCuda(cudaMemPoolTrimTo(device->pool, 0), "trim a memory pool");
+  }
+  gpu::ReleasePinnedCache();
+}
+
+}  // namespace pten

@@ -1,0 +1,15 @@
+#include "pten/kernels/views.h"
+
+#include <utility>
+
+#include "pten/core/check.h"
+
+namespace pten {
+
+void CheckWorthReading(const DenseTensor& x) {
+  PT_CHECK(x.numel() <= int64_t{1} << 32 || std::cmp_less_equal(x.numel(), x.capacity()),
+           kResourceExhausted, "x, a broadcast {} tensor, must have at most 2^32 elements",
+           x.meta());
+}
+
+}  // namespace pten
