@@ -2,7 +2,7 @@
 
 #include <atomic>
 
-#include "pten/core/check.h"
+#include "pten/kernels/bad_index.h"
 #include "pten/kernels/cpu/engine/tiles.h"
 
 namespace pten::cpu {
@@ -22,8 +22,7 @@ Indices::Indices(const CPUContext& ctx, const DenseTensor& index, const DDim& sh
   if (all_fit) return;
   int64_t position = 0;
   while (position < count_ - 1 && slack_at(position) >= 0) ++position;
-  PT_THROW(kOutOfRange, "index {} at position {} is out of range for axis {} of size {}",
-           AsGiven(position), position, axis, axis_size_);
+  ThrowBadIndex(AsGiven(position), position, axis, axis_size_);
 }
 
 }  // namespace pten::cpu
