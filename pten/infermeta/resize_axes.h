@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "pten/core/meta_tensor.h"
+#include "pten/infermeta/fraction.h"
 #include "pten/infermeta/resize_options.h"
 
 namespace pten {
@@ -24,11 +25,6 @@ ResizedAxisList ResizedAxes(const MetaTensor& x, const InterpolateOptions& optio
 
 // Whether `options` ask for something that the convention's own library cannot do.
 bool UsesLowLevelOptions(const InterpolateOptions& options);
-
-struct Fraction {
-  int64_t numerator;
-  int64_t denominator;
-};
 
 // The fraction that a scale in [2^-62, 2^62] stands for: 15 / 11 for the double nearest to that.
 Fraction FractionOf(double scale);

@@ -4,7 +4,8 @@
 #include <cstdint>
 
 #include "pten/core/macros.h"
-#include "pten/infermeta/resize_axes.h"
+#include "pten/infermeta/fraction.h"
+#include "pten/infermeta/resize_options.h"
 
 namespace pten::funcs {
 

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <utility>
 
+#include "pten/infermeta/resize_axes.h"
+
 namespace pten::funcs {
 namespace {
 
