@@ -3,6 +3,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <limits>
 
 #include "pten/core/data_type.h"
 #include "pten/core/macros.h"
@@ -21,6 +22,12 @@ struct BeforeTruncation {
   IntegerRounding rounding;
   double low;
   double high;
+
+  template <class Integer>
+  PT_HOST_DEVICE static BeforeTruncation To(IntegerRounding rounding) {
+    using Limits = std::numeric_limits<Integer>;
+    return {rounding, static_cast<double>(Limits::min()), static_cast<double>(Limits::max())};
+  }
 
   template <class T>
   PT_HOST_DEVICE T operator()(T value) const {

@@ -1,6 +1,5 @@
 #include "pten/kernels/cpu/engine/resize/blend_conversion.h"
 
-#include <limits>
 #include <type_traits>
 
 #include "pten/infermeta/elementwise.h"
@@ -16,12 +15,9 @@ void ToBlendType(const CPUContext& ctx, const DenseTensor& from, DenseTensor to)
 void FromBlendType(const CPUContext& ctx, DenseTensor from, funcs::IntegerRounding rounding,
                    DenseTensor to) {
   if (IsInteger(to.dtype())) {
-    funcs::BeforeTruncation round = {rounding, 0, 0};
+    funcs::BeforeTruncation round = {};
     VisitDataType(to.dtype(), [&]<class T>(TypeTag<T>) {
-      if constexpr (std::is_integral_v<T>) {
-        round.low = static_cast<double>(std::numeric_limits<T>::min());
-        round.high = static_cast<double>(std::numeric_limits<T>::max());
-      }
+      if constexpr (std::is_integral_v<T>) round = funcs::BeforeTruncation::To<T>(rounding);
     });
     from.dtype() == DataType::FLOAT32 ? Elementwise<float>(ctx, round, &from, from)
                                       : Elementwise<double>(ctx, round, &from, from);

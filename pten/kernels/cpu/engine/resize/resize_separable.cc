@@ -1,6 +1,5 @@
-// A filter of several axes is the product of one for each, so it is applied an axis at a time: 2 +
-// 2
-// + 2 taps for trilinear in place of 8, and most of them on a smaller tensor than the result.
+// A filter of several axes is the product of one for each, so it is applied an axis at a time: six
+// taps for trilinear in place of eight, and most of them on a smaller tensor than the result.
 // Layouts need no code of their own, since batches and channels are just axes that keep their size.
 //
 // This file brings a resize into the form that separable_passes.h takes.
@@ -8,12 +7,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <span>
 
 #include "pten/core/ceil_div.h"
 #include "pten/kernels/cpu/engine/copy.h"
 #include "pten/kernels/cpu/engine/resize/separable_passes.h"
+#include "pten/kernels/memory_order.h"
 #include "pten/kernels/scratch.h"
 #include "pten/kernels/views.h"
 
@@ -97,11 +96,7 @@ void RunOnDenseRows(const CPUContext& ctx, DenseTensor x, const Passes& passes,
 bool RunInMemoryOrder(const CPUContext& ctx, const DenseTensor& x, Passes passes,
                       IntegerRounding rounding, const DenseTensor& out) {
   if (out.numel() * SizeOf(out.dtype()) >= x.numel() * SizeOf(x.dtype())) return false;
-  DDim order = x.dims();
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, std::greater(), [&](int64_t axis) {
-    return std::pair(x.dims().at(axis) > 1 ? std::abs(x.strides().at(axis)) : INT64_MAX, -axis);
-  });
+  const DDim order = MemoryOrder(x);
   for (Pass& pass : passes) {
     pass.axis = static_cast<int>(std::ranges::find(order, pass.axis) - order.begin());
   }
