@@ -46,11 +46,36 @@ python: $(PEERS)/installed all
 	CXX=c++ CMAKE_CXX_COMPILER_LAUNCHER=ccache PTEN_WERROR=ON $(PYTHON) -m pip install --quiet .
 
 # The peers round differently on each instruction set, so they are held to one.
-conformance: export ATEN_CPU_CAPABILITY := avx2
-conformance: export ONEDNN_MAX_CPU_ISA := AVX2
-conformance: export OPENCV_IPP := avx2
+conformance conformance-emulated: export ATEN_CPU_CAPABILITY := avx2
+conformance conformance-emulated: export ONEDNN_MAX_CPU_ISA := AVX2
+conformance conformance-emulated: export OPENCV_IPP := avx2
 conformance: python
-	$(PYTHON) -m pytest --numprocesses $(JOBS) --quiet -k "$$PTEN_MAKE_FILTER" conformance python/tests
+	$(PYTHON) -m pytest --numprocesses $(JOBS) --quiet -k "$$PTEN_MAKE_FILTER" conformance python/tests \
+	  scripts/tests
+
+# The emulated library takes the place of the package's. It is built with ASan, which must load first.
+.PHONY: conformance-emulated gpu-bundle gpu-check gpu-rehearsal
+conformance-emulated: python
+	cmake --build --preset release --target pten_emulated
+	LD_PRELOAD="$$(c++ -print-file-name=libasan.so) $(CURDIR)/$(PEERS)/lib/libstdc++.so.6 \
+	  $(CURDIR)/$(BUILD)/pten/tests/emulator/libpten.so" ASAN_OPTIONS=detect_leaks=0 \
+	  $(PYTHON) -m pytest --numprocesses $(JOBS) --quiet -k "$$PTEN_MAKE_FILTER" conformance \
+	  --place gpu $(if $(CASES),--cases $(CASES))
+
+BUNDLE := build/pten-gpu-check
+GPU_PYTHON ?= python3
+
+gpu-bundle: python
+	cmake --build --preset release --target pten_tests pten_gpu_tests pten_slow_tests
+	$(PYTHON) -m scripts.gpu_check.bundle $(BUILD) $(PEERS)/lib/python3.12/site-packages/pten build
+
+gpu-check: gpu-bundle
+	$(GPU_PYTHON) $(BUNDLE) "$${PTEN_MAKE_OUTPUT:-build/gpu-check}"
+
+gpu-rehearsal: gpu-bundle
+	folder=$$(mktemp -d) && trap 'rm -rf "$$folder"' EXIT && cd "$$folder" && \
+	  tar -xf "$(CURDIR)/$(BUNDLE).tar.gz" && \
+	  "$(CURDIR)/$(PYTHON)" $(notdir $(BUNDLE)) "$(CURDIR)/build/gpu-rehearsal" --rehearse --seconds 1800
 
 docs: python
 	$(PYTHON) scripts/support_table.py > docs/support.md
@@ -77,7 +102,7 @@ format: $(PEERS)/installed
 	$(PYTHON) -m ruff check --select I --fix
 	$(PYTHON) -m ruff format
 
-check-all: test conformance lint
+check-all: test conformance lint gpu-rehearsal
 	ctest --preset slow
 	@scripts/require-packages clang libclang-rt-dev
 	for preset in asan tsan; do \

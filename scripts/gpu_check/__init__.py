@@ -1,0 +1,1 @@
+"""Packs and runs the checks that need a card. See docs/gpu-check.md."""
