@@ -1,9 +1,13 @@
 // Kernels that touch no element themselves, so that one definition serves every backend.
 #pragma once
 
+#include <vector>
+
 #include "pten/core/dense_tensor.h"
+#include "pten/core/kernel_registry.h"
 #include "pten/infermeta/creation.h"
 #include "pten/infermeta/elementwise.h"
+#include "pten/infermeta/repeat.h"
 #include "pten/infermeta/view.h"
 #include "pten/kernels/lookup.h"
 
@@ -68,4 +72,39 @@ void ReshapeKernel(const Context& ctx, const DenseTensor& x, const IntArray& /*s
   ContiguousKernel(ctx, x, out);
 }
 
+/// It counts on the backend's `assign` to broadcast.
+template <class Context>
+void MeshgridKernel(const Context& ctx, const std::vector<const DenseTensor*>& inputs,
+                    const std::vector<DenseTensor*>& out) {
+  for (size_t k = 0; k < inputs.size(); ++k) {
+    // With an axis of size 1 for each later input, it broadcasts along all axes but its own.
+    DenseTensor column = *inputs[k];
+    DDim dims = column.dims();
+    DDim strides = column.strides();
+    for (size_t later = k + 1; later < inputs.size(); ++later) {
+      dims.push_back(1);
+      strides.push_back(0);
+    }
+    column.mutable_meta()->set_dims(dims, strides);
+    KernelFor<ops::assign>(ctx, column.dtype())(ctx, column, out[k]);
+  }
+}
+
 }  // namespace pten
+
+/// Registers them all for a backend, which must have `assign` and `full`.
+#define PT_REGISTER_MEMORY_KERNELS(backend)                                                        \
+  PT_DETAIL_MEMORY_KERNEL(backend, empty, EmptyKernel)                                             \
+  PT_DETAIL_MEMORY_KERNEL(backend, fill_constant_batch_size_like, FillConstantBatchSizeLikeKernel) \
+  PT_DETAIL_MEMORY_KERNEL(backend, contiguous, ContiguousKernel)                                   \
+  PT_DETAIL_MEMORY_KERNEL(backend, reshape, ReshapeKernel)                                         \
+  PT_DETAIL_MEMORY_KERNEL(backend, expand, ExpandKernel)                                           \
+  PT_DETAIL_MEMORY_KERNEL(backend, transpose, TransposeKernel)                                     \
+  PT_DETAIL_MEMORY_KERNEL(backend, slice, SliceKernel)                                             \
+  PT_DETAIL_MEMORY_KERNEL(backend, strided_slice, StridedSliceKernel)                              \
+  PT_DETAIL_MEMORY_KERNEL(backend, meshgrid, MeshgridKernel)
+
+#define PT_DETAIL_MEMORY_KERNEL(backend, name, function)                           \
+  PT_REGISTER_KERNEL_FOR_ALL_DTYPES(name, backend, ALL_LAYOUT, ::pten::function) { \
+    kernel->AcceptStrides();                                                       \
+  }

@@ -1,5 +1,4 @@
 #include <utility>
-#include <vector>
 
 #include "pten/core/kernel_registry.h"
 #include "pten/infermeta/repeat.h"
@@ -27,29 +26,8 @@ void TileKernel(const Context& ctx, const DenseTensor& x, const IntArray& /*repe
   Copy(ctx, x, *out, std::move(axes));
 }
 
-template <class Context>
-void MeshgridKernel(const Context& ctx, const std::vector<const DenseTensor*>& inputs,
-                    const std::vector<DenseTensor*>& out) {
-  for (size_t k = 0; k < inputs.size(); ++k) {
-    // With an axis of size 1 for each later input, it broadcasts along all axes but its own.
-    DenseTensor column = *inputs[k];
-    DDim dims = column.dims();
-    DDim strides = column.strides();
-    for (size_t later = k + 1; later < inputs.size(); ++later) {
-      dims.push_back(1);
-      strides.push_back(0);
-    }
-    column.mutable_meta()->set_dims(dims, strides);
-    ctx.Alloc(out[k]);
-    Copy(ctx, column, *out[k]);
-  }
-}
-
 }  // namespace pten::cpu
 
 PT_REGISTER_KERNEL_FOR_ALL_DTYPES(tile, CPU, ALL_LAYOUT, pten::cpu::TileKernel) {
-  kernel->AcceptStrides();
-}
-PT_REGISTER_KERNEL_FOR_ALL_DTYPES(meshgrid, CPU, ALL_LAYOUT, pten::cpu::MeshgridKernel) {
   kernel->AcceptStrides();
 }
