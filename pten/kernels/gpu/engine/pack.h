@@ -5,6 +5,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
+#include <type_traits>
 
 #include "pten/core/data_type.h"
 
@@ -37,6 +39,16 @@ __device__ Pack<T, kLanes> Load(const T* from) {
 
 template <class T, int kLanes>
 __device__ void Store(const Pack<T, kLanes>& pack, T* to) {
+#ifdef __CUDA_ARCH__
+  // nvcc stores a struct lane by lane, and may fail to join the stores. An integer stays whole.
+  if constexpr (kLanes > 1 && (sizeof(pack) == 8 || sizeof(pack) == 16)) {
+    uint64_t halves[2] = {};
+    memcpy(halves, &pack, sizeof(pack));
+    using Bits = std::conditional_t<sizeof(pack) == 8, uint64_t, __uint128_t>;
+    *reinterpret_cast<Bits*>(to) = static_cast<Bits>(__uint128_t{halves[1]} << 64 | halves[0]);
+    return;
+  }
+#endif
   *reinterpret_cast<Pack<T, kLanes>*>(to) = pack;
 }
 
