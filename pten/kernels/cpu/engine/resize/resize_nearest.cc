@@ -1,5 +1,3 @@
-// Nearest resizing in either layout is one job: each output row, a run along W, gathers the same
-// positions from some input row. Channels last only makes the unit of the gather a whole pixel.
 #include "pten/kernels/cpu/engine/resize/resize_nearest.h"
 
 #include <algorithm>
@@ -11,7 +9,7 @@
 #include "pten/core/ceil_div.h"
 #include "pten/kernels/cpu/engine/copy.h"
 #include "pten/kernels/cpu/engine/row_gather.h"
-#include "pten/kernels/views.h"
+#include "pten/kernels/nearest_geometry.h"
 
 namespace pten::cpu {
 namespace {
@@ -21,46 +19,10 @@ constexpr int64_t kMaxStripUnits = 8192;
 constexpr int64_t kMaxStripBytes = 1 << 20;
 constexpr int64_t kMaxTabledRows = 1 << 16;
 
-// One axis of the output, and where its indices lead in the input.
-struct Axis {
-  int64_t size = 1;
-  int64_t stride = 0;  // Of the input, in bytes.
-  funcs::NearestAxis source;
-
-  int64_t OffsetOf(int64_t index) const { return source(index) * stride; }
-};
-
-// The output as [batch, plane, depth, height] rows of [width, channel] units.
-struct Geometry {
-  Geometry(const DenseTensor& x, const funcs::NearestAxes& sources, const DenseTensor& out)
-      : unit(ElementSize(x.dtype())) {
-    const auto axis = [&](int i, funcs::NearestAxis source = {}) {
-      return Axis{out.dims()[i], x.dims()[i] > 1 ? x.strides()[i] * unit : 0, source};
-    };
-    const int rank = x.dims().size();
-    const bool channels_last = IsChannelsLast(out.layout());
-    const int w = rank - (channels_last ? 2 : 1);
-    batch = axis(0);
-    (channels_last ? channel : plane) = axis(channels_last ? rank - 1 : 1);
-    if (rank >= 5) depth = axis(w - 2, sources[0]);
-    if (rank >= 4) height = axis(w - 1, sources[1]);
-    width = axis(w, sources[2]);
-    out_batch_stride = batch.size > 1 ? out.strides()[0] * unit : 0;
-    if (channel.stride == unit) unit *= std::exchange(channel, {}).size;
-  }
-
-  int64_t rows_per_batch() const { return plane.size * depth.size * height.size; }
-  int64_t row_units() const { return width.size * channel.size; }
-
-  Axis batch, plane, depth, height, width, channel;
-  int64_t unit;
-  int64_t out_batch_stride;
-};
-
 // Lists the input row of each output row, in order.
 class RowCursor {
  public:
-  RowCursor(const Geometry& geometry, std::span<const int64_t> height_offsets,
+  RowCursor(const NearestGeometry& geometry, std::span<const int64_t> height_offsets,
             const std::byte* input, int64_t first_row)
       : geometry_(geometry),
         height_offsets_(height_offsets),
@@ -71,7 +33,7 @@ class RowCursor {
         n_(first_row / geometry.rows_per_batch()) {}
 
   void Fill(std::span<const std::byte*> rows) {
-    const Geometry& g = geometry_;
+    const NearestGeometry& g = geometry_;
     while (!rows.empty()) {
       const std::byte* slice =
           input_ + n_ * g.batch.stride + c_ * g.plane.stride + g.depth.OffsetOf(d_);
@@ -91,13 +53,13 @@ class RowCursor {
   }
 
  private:
-  static bool Wraps(int64_t& index, const Axis& axis) {
+  static bool Wraps(int64_t& index, const NearestGeometry::Axis& axis) {
     if (index < axis.size) return false;
     index = 0;
     return true;
   }
 
-  const Geometry& geometry_;
+  const NearestGeometry& geometry_;
   std::span<const int64_t> height_offsets_;
   const std::byte* input_;
   int64_t h_, d_, c_, n_;
@@ -105,7 +67,7 @@ class RowCursor {
 
 class Resizer {
  public:
-  Resizer(const CPUContext& ctx, const DenseTensor& x, const Geometry& geometry,
+  Resizer(const CPUContext& ctx, const DenseTensor& x, const NearestGeometry& geometry,
           const DenseTensor& out)
       : ctx_(ctx),
         g_(geometry),
@@ -176,7 +138,7 @@ class Resizer {
   }
 
   const CPUContext& ctx_;
-  const Geometry g_;
+  const NearestGeometry g_;
   const std::byte* input_;
   std::span<const std::byte> readable_;
   std::byte* output_;
@@ -185,39 +147,18 @@ class Resizer {
   std::vector<int64_t> height_offsets_;
 };
 
-// [N, C, ...] as [N, ..., C].
-DenseTensor ChannelsLastView(DenseTensor tensor) {
-  DDim dims = tensor.dims();
-  DDim strides = tensor.strides();
-  std::rotate(dims.begin() + 1, dims.begin() + 2, dims.end());
-  std::rotate(strides.begin() + 1, strides.begin() + 2, strides.end());
-  tensor.mutable_meta()->set_dims(dims, strides);
-  tensor.mutable_meta()->set_layout(DataLayout::NHWC);
-  return tensor;
-}
-
 }  // namespace
 
-// Scattered units, as in a channels-first shape over channels-last memory, would be fetched one by
-// one for each output. It is cheaper to transpose whichever of the two tensors is smaller.
 void ResizeNearest(const CPUContext& ctx, const DenseTensor& x, const funcs::NearestAxes& axes,
                    const DenseTensor& out) {
   if (out.numel() == 0) return;
   const auto resize = [&](const DenseTensor& from, const DenseTensor& to) {
-    Resizer(ctx, from, Geometry(from, axes, to), to).Run();
+    Resizer(ctx, from, NearestGeometry(from, axes, to), to).Run();
   };
-  const Geometry g(x, axes, out);
+  const NearestGeometry g(x, axes, out);
   const bool scattered = g.channel.size > 1 || (g.unit < 16 && std::abs(g.width.stride) > g.unit);
-  if (scattered && g.plane.stride == g.unit && out.numel() < x.numel()) {
-    const DenseTensor target = ChannelsLastView(out);
-    const DenseTensor pixels(ctx.allocator(), {x.dtype(), target.dims(), target.layout()});
-    resize(ChannelsLastView(x), pixels);
-    Copy(ctx, pixels, target);
-  } else if (scattered && x.numel() / 4 <= out.numel()) {
-    resize(Packed(ctx, x), out);
-  } else {
-    resize(x, out);
-  }
+  const auto copy = [&](const DenseTensor& from, const DenseTensor& to) { Copy(ctx, from, to); };
+  scattered ? ResizeScattered(ctx.allocator(), x, g, out, resize, copy) : resize(x, out);
 }
 
 }  // namespace pten::cpu
