@@ -1,11 +1,11 @@
+#include "pten/kernels/upsampling_kernel.h"
+
 #include <algorithm>
 #include <vector>
 
 #include "pten/core/ceil_div.h"
 #include "pten/core/kernel_registry.h"
 #include "pten/infermeta/elementwise.h"
-#include "pten/infermeta/resize.h"
-#include "pten/kernels/cpu/engine/copy.h"
 #include "pten/kernels/cpu/engine/resize/resize_nearest.h"
 #include "pten/kernels/cpu/engine/resize/resize_separable.h"
 #include "pten/kernels/cpu/engine/resize/transposed_conv.h"
@@ -19,22 +19,6 @@ using Inputs = std::vector<const DenseTensor*>;
 
 // Sums are taken a block at a time, so that the terms meet in the cache and scratch stays small.
 constexpr int64_t kBlockElements = 1 << 16;
-
-// By integer division: float32 goes wrong for factors such as 41.
-void Repeat(const CPUContext& ctx, const DenseTensor& x, const DenseTensor& out) {
-  const auto along = [&](int axis) {
-    return funcs::NearestAxis::Repeating(x.dims()[axis], out.dims()[axis] / x.dims()[axis]);
-  };
-  ResizeNearest(ctx, x, {funcs::NearestAxis(), along(2), along(3)}, out);
-}
-
-void Concatenate(const CPUContext& ctx, const Inputs& inputs, const DenseTensor& out) {
-  int64_t channel = 0;
-  for (const DenseTensor* x : inputs) {
-    Repeat(ctx, *x, Narrow(out, 1, channel, x->dims()[1]));
-    channel += x->dims()[1];
-  }
-}
 
 // Adds from left to right. Halves are added in float32, and rounded once.
 void SumBlock(const CPUContext& ctx, const std::vector<DenseTensor>& terms, DenseTensor out) {
@@ -50,13 +34,13 @@ void SumBlock(const CPUContext& ctx, const std::vector<DenseTensor>& terms, Dens
       KernelFor<ops::cast>(ctx, dtype)(ctx, term, meta.dtype(), &x);
     }
     const bool is_first = &term == terms.data();
-    Repeat(ctx, x, is_first ? sum : addend);
+    ResizeNearest(ctx, x, RepeatingAxes(x, out), is_first ? sum : addend);
     if (!is_first) KernelFor<ops::add>(ctx, meta.dtype())(ctx, sum, addend, &sum);
   }
   if (widens) KernelFor<ops::cast>(ctx, meta.dtype())(ctx, sum, dtype, &out);
 }
 
-void Sum(const CPUContext& ctx, const Inputs& inputs, const DenseTensor& out) {
+void SumRepeated(const CPUContext& ctx, const Inputs& inputs, const DenseTensor& out) {
   const int64_t batch = out.dims()[0];
   const int64_t channels = out.dims()[1];
   const int64_t planes = std::max<int64_t>(kBlockElements / (out.dims()[2] * out.dims()[3]), 1);
@@ -77,38 +61,14 @@ void Sum(const CPUContext& ctx, const Inputs& inputs, const DenseTensor& out) {
   });
 }
 
-// The default weight is separable: it is linear interpolation, with zeros around the input.
-void Bilinear(const CPUContext& ctx, const Inputs& inputs, const DenseTensor& out) {
-  const DenseTensor& x = *inputs[0];
-  const int64_t scale = out.dims()[3] / x.dims()[3];
-  if (inputs.size() == 2) return UpsampleByWeight(ctx, x, *inputs[1], scale, out);
-  const auto along = [&](int axis) {
-    return funcs::AxisPlan{axis,
-                           {.in = x.dims()[axis],
-                            .out = out.dims()[axis],
-                            .coordinates = {.arithmetic = CoordinateArithmetic::kFloat64,
-                                            .half_pixel = true,
-                                            .denominator = static_cast<double>(scale)},
-                            .border = funcs::Border::kZero}};
-  };
-  scale == 1 ? Copy(ctx, x, out) : ResizeSeparable(ctx, x, {along(2), along(3)}, {}, out);
-}
-
 }  // namespace
 
 template <class Context>
 void UpsamplingKernel(const Context& ctx, const Inputs& inputs, const IntArray& /*scale*/,
                       InterpolateMode sample_type, MultiInputMode multi_input_mode,
                       DenseTensor* out) {
-  ctx.Alloc(out);
-  if (out->numel() == 0) return;
-  if (sample_type == InterpolateMode::kBilinear) {
-    Bilinear(ctx, inputs, *out);
-  } else if (multi_input_mode == MultiInputMode::kSum && inputs.size() > 1) {
-    Sum(ctx, inputs, *out);
-  } else {
-    Concatenate(ctx, inputs, *out);
-  }
+  Upsampler<Context>{ResizeNearest, SumRepeated, ResizeSeparable, UpsampleByWeight}.Run(
+      ctx, inputs, sample_type, multi_input_mode, out);
 }
 
 }  // namespace pten::cpu

@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "pten/kernels/cpu/engine/resize/blend_conversion.h"
+#include "pten/kernels/cpu/engine/tiles.h"
+#include "pten/kernels/funcs/transposed_taps.h"
 #include "pten/kernels/views.h"
 
 #define HWY_TARGET_INCLUDE "pten/kernels/cpu/engine/resize/transposed_conv-inl.h"
@@ -24,7 +26,7 @@ class PhaseTables {
 
   PhaseTables(const CPUContext& ctx, int64_t scale)
       : scale_(scale),
-        side_(2 * scale - scale % 2),
+        taps_{scale},
         pixels_(ctx.allocator(), {DataTypeOf<Index>(), {2, length()}}),
         weights_(ctx.allocator(), {DataTypeOf<T>(), {4, length()}}) {
     auto* pixels = pixels_.data<Index>();
@@ -36,19 +38,19 @@ class PhaseTables {
 
   int64_t length() const { return scale_ + kMaxLanes; }
 
-  // With an odd scale, the last phase lies on a pixel's centre, and reads that pixel alone.
-  bool HasEarlierTap(int64_t phase) const { return phase + scale_ < side_; }
+  bool HasEarlierTap(int64_t phase) const { return taps_.HasEarlierTap(phase); }
 
   // How many pixels further on each lane reads, and then a mask for HasEarlierTap.
   const Index* pixels() const { return pixels_.data<Index>(); }
 
   // For the rows of one phase: above left, above right, below left and below right.
   const T* WeightsFor(const T* kernel, int64_t row_phase) {
+    const int64_t side = taps_.side();
     auto* table = weights_.data<T>();
     for (const int64_t y : {row_phase + scale_, row_phase}) {
       for (const int64_t x : {scale_, int64_t{0}}) {
         for (int64_t t = 0; t < scale_; ++t) {
-          table[t] = y < side_ && x + t < side_ ? kernel[y * side_ + x + t] : 0;
+          table[t] = y < side && x + t < side ? kernel[y * side + x + t] : 0;
         }
         for (int64_t t = 0, phase = 0; t < kMaxLanes; ++t) {
           table[scale_ + t] = table[phase];
@@ -62,7 +64,7 @@ class PhaseTables {
 
  private:
   int64_t scale_;
-  int64_t side_;
+  funcs::TransposedTaps<int64_t> taps_;
   DenseTensor pixels_, weights_;
 };
 
