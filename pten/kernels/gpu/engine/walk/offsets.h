@@ -15,12 +15,12 @@ class Offsets {
  public:
   // The innermost comes first.
   void Add(const WalkAxis& axis) {
-    Axis& added = axes_[rank_++];
-    added.size = Divisor<int32_t>(axis.size);
+    if (count_ > 1) inner_[inner_rank_++] = outermost_;
+    outermost_.size = Divisor<int32_t>(axis.size);
     for (size_t k = 0; k < kMaxOperands; ++k) {
-      added.strides[k] = static_cast<int32_t>(axis.strides[k]);
+      outermost_.strides[k] = static_cast<int32_t>(axis.strides[k]);
     }
-    count_ *= added.size.value();
+    count_ *= outermost_.size.value();
   }
 
   int32_t count() const { return count_; }
@@ -28,11 +28,12 @@ class Offsets {
   __device__ std::array<int32_t, kMaxOperands> At(int32_t index) const {
     std::array<int32_t, kMaxOperands> offsets = {};
 #pragma unroll 1
-    for (int axis = 0; axis < rank_; ++axis) {
-      const auto [outer, own] = axes_[axis].size.Divide(index);
-      for (size_t k = 0; k < kMaxOperands; ++k) offsets[k] += own * axes_[axis].strides[k];
+    for (int axis = 0; axis < inner_rank_; ++axis) {
+      const auto [outer, own] = inner_[axis].size.Divide(index);
+      for (size_t k = 0; k < kMaxOperands; ++k) offsets[k] += own * inner_[axis].strides[k];
       index = outer;
     }
+    for (size_t k = 0; k < kMaxOperands; ++k) offsets[k] += index * outermost_.strides[k];
     return offsets;
   }
 
@@ -42,9 +43,10 @@ class Offsets {
     int32_t strides[kMaxOperands] = {};
   };
 
-  int rank_ = 0;
   int32_t count_ = 1;
-  Axis axes_[WalkAxes::kCapacity];
+  Axis outermost_;  // It needs no division, and most walks have no other.
+  int inner_rank_ = 0;
+  Axis inner_[WalkAxes::kCapacity];
 };
 
 }  // namespace pten::gpu

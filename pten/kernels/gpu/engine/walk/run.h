@@ -120,12 +120,11 @@ __device__ Pack<uint32_t, kWords> LoadShifted(const std::byte* from) {
   return pack;
 }
 
-// Lanes past the end of the run are zero.
+// `from` is the first element of the run. Lanes past its end are zero.
 template <class T, int kLanes>
-__device__ Words<T, kLanes> Read(const std::byte* plane, const PlaneStrides& strides,
+__device__ Words<T, kLanes> Read(const std::byte* from, const PlaneStrides& strides,
                                  const Run& run) {
   using Result = Words<T, kLanes>;
-  const std::byte* from = plane + strides.OffsetOf(run.row, run.col);
   Pack<T, kLanes> pack = {};
   if (strides.IsRegular<kLanes>(run)) {
     if (strides.col == sizeof(T)) {
@@ -148,10 +147,9 @@ __device__ Words<T, kLanes> Read(const std::byte* plane, const PlaneStrides& str
 }
 
 template <class T, int kLanes>
-__device__ void Write(const Words<T, kLanes>& words, std::byte* plane, const PlaneStrides& strides,
+__device__ void Write(const Words<T, kLanes>& words, std::byte* to, const PlaneStrides& strides,
                       const Run& run) {
   using Result = Words<T, kLanes>;
-  std::byte* to = plane + strides.OffsetOf(run.row, run.col);
   if (strides.IsRegular<kLanes>(run) && strides.col == sizeof(T) &&
       IsAligned(to, alignof(Result))) {
     *reinterpret_cast<Result*>(to) = words;

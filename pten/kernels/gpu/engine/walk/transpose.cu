@@ -90,8 +90,9 @@ class Tile {
   using Gap = std::conditional_t<(sizeof(T) < 4), uint32_t, T>;
   static constexpr int kGapsInRun = kPackLanes<Gap>;
 
-  // There are at least two lines, so at most half as many gaps as runs.
-  using Memory = Gap[kTileRuns * kGapsInRun + kTileRuns / 2];
+  // There are at least two lines, so at most half as many gaps as runs. Gather may read one
+  // run too far.
+  using Memory = Gap[(kTileRuns + 1) * kGapsInRun + kTileRuns / 2];
 
   __device__ Tile(Gap* memory, int32_t lines) : memory_(memory), lines_(lines) {}
 
@@ -102,17 +103,23 @@ class Tile {
     for (int i = 0; i < kGapsInRun; ++i) to[i] = parts[i];
   }
 
-  // A run of the output.
+  // A run of the output. Lanes past its end hold anything, which spares each a branch.
   __device__ Words<T, kLanes> Gather(const Run& run) const {
-    Pack<T> pack = {};
+    Pack<T> pack;
     int32_t line = run.row;
     int32_t col = run.col;
+    if (run.breaks == 0 && col % kLanes == 0) {  // It meets neither a gap nor the end of a line.
+      const T* first = At(line, col);
 #pragma unroll
-    for (int lane = 0; lane < kLanes; ++lane) {
-      if (lane < run.count) pack[lane] = At(line, col);
-      const bool breaks = (run.breaks >> lane & 1) != 0;
-      line += breaks ? 1 : 0;
-      col = breaks ? 0 : col + 1;
+      for (int lane = 0; lane < kLanes; ++lane) pack[lane] = first[lane * lines_];
+    } else {
+#pragma unroll
+      for (int lane = 0; lane < kLanes; ++lane) {
+        pack[lane] = *At(line, col);
+        const bool breaks = (run.breaks >> lane & 1) != 0;
+        line += breaks ? 1 : 0;
+        col = breaks ? 0 : col + 1;
+      }
     }
     return detail::BitCast<Words<T, kLanes>>(pack);
   }
@@ -120,8 +127,8 @@ class Tile {
  private:
   __device__ static uint32_t GapsBefore(int32_t col) { return static_cast<uint32_t>(col) / kLanes; }
 
-  __device__ T At(int32_t line, int32_t col) const {
-    return reinterpret_cast<const T*>(memory_ + GapsBefore(col))[col * lines_ + line];
+  __device__ const T* At(int32_t line, int32_t col) const {
+    return reinterpret_cast<const T*>(memory_ + GapsBefore(col)) + (col * lines_ + line);
   }
 
   Gap* memory_;
@@ -146,7 +153,9 @@ __device__ void ReadTile(const Transposition& plan, const std::byte* from, int32
       run.count = std::min(run.count, lines - run.col);
       run.interior = false;
     }
-    if (run.count > 0) words[turn] = Read<T, kLanes>(from, plan.from_strides, run);
+    if (run.count <= 0) continue;
+    words[turn] = Read<T, kLanes>(from + plan.from_strides.OffsetOf(run.row, run.col),
+                                  plan.from_strides, run);
   }
 #pragma unroll
   for (int turn = 0; turn < kRunsPerThread; ++turn) {
@@ -166,7 +175,8 @@ __device__ void WriteTile(const Transposition& plan, std::byte* to, int32_t line
     Run run = plan.cut.Nth<kLanes>(nth, stretch_size, to + line * plan.to_strides.row);
     if (run.count <= 0) continue;
     run.row += line;
-    Write<T, kLanes>(tile.Gather(run), to, plan.to_strides, run);
+    Write<T, kLanes>(tile.Gather(run), to + plan.to_strides.OffsetOf(run.row, run.col),
+                     plan.to_strides, run);
   }
 }
 
