@@ -24,7 +24,8 @@ void CopyElements(const Tensor& from, Tensor* to, bool blocking) {
   if (api::SiteOf(from.place()) == site) {
     assign(from, to);
   } else if (to->is_contiguous() && !to->is_read_only()) {
-    return gpu::Transfer(from.contiguous().dense(), to->dense(), blocking);
+    const Tensor packed = from.is_contiguous() ? from : from.contiguous();
+    return gpu::Transfer(packed.dense(), to->dense(), blocking);
   } else {
     assign(from.copy_to(site, /*blocking=*/false), to);
   }

@@ -68,7 +68,7 @@ TEST(AddN, TakesEachInputWithOtherStrides) {
 
 TEST(AddN, WritesIntoAnInputThatComesTwice) {
   Tensors inputs;
-  for (int k = 0; k < 9; ++k) inputs.push_back(full({5000}, 1 << k));
+  for (int k = 0; k < 9; ++k) inputs.push_back(Full({5000}, 1 << k));
   inputs.push_back(inputs[0]);
   const auto all = [](Real value) { return BroadcastTo(FromValues(FLOAT32, {value}), {5000}); };
   EXPECT_TRUE(Holds(add_n(inputs), all(512)));
@@ -79,29 +79,29 @@ TEST(AddN, WritesIntoAnInputThatComesTwice) {
 }
 
 TEST(AddN, SkipsInputsWithNoElements) {
-  const Tensor x = to_tensor({1.F, 2.F});
+  const Tensor x = ToTensor({1.F, 2.F});
   const Tensor unallocated{CPUPlace()};
-  EXPECT_TRUE(Holds(add_n({empty({0}), x, empty({0, 7}), x}), {2}, {2, 4}));
+  EXPECT_TRUE(Holds(add_n({Empty({0}), x, Empty({0, 7}), x}), {2}, {2, 4}));
   EXPECT_TRUE(Holds(add_n({unallocated, x, unallocated}), {2}, {1, 2}));
-  EXPECT_EQ(add_n({empty({0, 2}), empty({0, 3})}).dims(), DDim({0, 3}));
+  EXPECT_EQ(add_n({Empty({0, 2}), Empty({0, 3})}).dims(), DDim({0, 3}));
   EXPECT_ERROR(kPreconditionNotMet, "add_n: inputs[0] cannot be used", add_n({unallocated}));
 }
 
 TEST(AddN, RefusesInputsThatDiffer) {
-  const Tensor x = full({2, 3}, 1);
+  const Tensor x = Full({2, 3}, 1);
   EXPECT_ERROR(kInvalidArgument, "add_n: inputs must have at least one tensor", add_n({}));
   EXPECT_ERROR(kInvalidArgument,
                "add_n: inputs must have one dtype and shape, float32[2, 3], but inputs[2] is "
                "float32[1, 3]",
-               add_n({x, x, full({1, 3}, 1)}));
+               add_n({x, x, Full({1, 3}, 1)}));
   EXPECT_ERROR(kInvalidArgument, "inputs[1] is float64[2, 3]", add_n({x, cast(x, FLOAT64)}));
-  EXPECT_ERROR(kInvalidArgument, "inputs[1] is float32[]", add_n({x, full({}, 1)}));
-  EXPECT_ERROR(kInvalidArgument, "inputs[1] is float32[2, 3]", add_n({full({}, 1), x}));
+  EXPECT_ERROR(kInvalidArgument, "inputs[1] is float32[]", add_n({x, Full({}, 1)}));
+  EXPECT_ERROR(kInvalidArgument, "inputs[1] is float32[2, 3]", add_n({Full({}, 1), x}));
   EXPECT_ERROR(kInvalidArgument, "add_n: inputs[1] is an undefined Tensor", add_n({x, Tensor()}));
 }
 
 TEST(AddN, IsSumInPaddlesPrograms) {
-  const Tensor x = to_tensor({1.F, 2.F});
+  const Tensor x = ToTensor({1.F, 2.F});
   EXPECT_TRUE(Holds(run_op("sum", {{"X", {x, x, x}}})["Out"], {2}, {3, 6}));
   EXPECT_TRUE(Holds(run_op("sum", {{"X", x}})["Out"], {2}, {1, 2}));
   const MetaTensor a(FLOAT32, {-1, 3, -1});
@@ -115,7 +115,7 @@ TEST(AddN, IsSumInPaddlesPrograms) {
 Tensor Sparse(const Rows& rows, int64_t height = 6) {
   std::vector<float> values;
   while (values.size() < 2 * rows.size()) values.push_back(static_cast<float>(values.size() + 1));
-  return selected_rows(rows, to_tensor(values, {std::ssize(rows), 2}), height);
+  return selected_rows(rows, ToTensor(values, {std::ssize(rows), 2}), height);
 }
 
 SelectedRows& RowsOf(const Tensor& x) { return dynamic_cast<SelectedRows&>(*x.impl()); }
@@ -140,14 +140,14 @@ TEST(AddNOfSelectedRows, SumsNoRowsToAValueThatFitsAnyWidth) {
   ExpectSparse(none, {}, {});
   const Tensor blank(std::make_shared<SelectedRows>());
   ExpectSparse(add_n({none, blank, Sparse({2}), Sparse({})}), {2}, {1, 2});
-  EXPECT_TRUE(Holds(add_n({none, full({6, 1}, 3)}), {6, 1}, {3, 3, 3, 3, 3, 3}));
+  EXPECT_TRUE(Holds(add_n({none, Full({6, 1}, 3)}), {6, 1}, {3, 3, 3, 3, 3, 3}));
 }
 
 TEST(AddNOfSelectedRows, CostsNothingForRowsThatAreAbsent) {
   constexpr int64_t kHeight = int64_t{1} << 50;
   const Tensor x = Sparse({kHeight - 1, 0}, kHeight);
   EXPECT_EQ(RowsOf(add_n({x, x})).rows(), Rows({0, kHeight - 1}));
-  EXPECT_ERROR(kResourceExhausted, "add_n: ", add_n({x, empty({0})}));
+  EXPECT_ERROR(kResourceExhausted, "add_n: ", add_n({x, Empty({0})}));
 }
 
 // The terms of each row must meet in the order of the inputs, for the bits to match.
@@ -189,9 +189,9 @@ TEST(AddNOfSelectedRows, AddsDenseAndSparseInputsFromLeftToRight) {
 TEST(AddNOfSelectedRows, KeepsTheShapeOfARow) {
   const Tensor cubes = selected_rows({3, 3}, TensorOf(Arange(INT64, {2, 2, 2})), 4);
   EXPECT_TRUE(Holds(ValueOf(add_n({cubes})), {1, 2, 2}, {4, 6, 8, 10}));
-  const Tensor numbers = selected_rows({3, 0}, to_tensor({1.F, 2.F}), 4);
+  const Tensor numbers = selected_rows({3, 0}, ToTensor({1.F, 2.F}), 4);
   EXPECT_TRUE(Holds(ValueOf(add_n({numbers, numbers})), {2}, {4, 2}));
-  EXPECT_TRUE(Holds(add_n({numbers, full({4}, 1)}), {4}, {3, 1, 1, 2}));
+  EXPECT_TRUE(Holds(add_n({numbers, Full({4}, 1)}), {4}, {3, 1, 1, 2}));
 }
 
 TEST(AddNOfSelectedRows, WritesIntoASparseOrDenseOut) {
@@ -204,13 +204,13 @@ TEST(AddNOfSelectedRows, WritesIntoASparseOrDenseOut) {
   add_n({Sparse({2})}, &undefined);
   ExpectSparse(undefined, {2}, {1, 2});
 
-  Tensor dense = full({3, 2}, 9);
+  Tensor dense = Full({3, 2}, 9);
   add_n({Sparse({2, 0}, 3)}, &dense);
   EXPECT_TRUE(Holds(dense, {3, 2}, {3, 4, 0, 0, 1, 2}));
 
   EXPECT_ERROR(kInvalidArgument, "add_n: out must stand for float32[7, 2]",
                add_n({Sparse({1}, 7)}, &out));
-  EXPECT_ERROR(kUnimplemented, "add_n: out is a SelectedRows", add_n({x, full({6, 2}, 1)}, &out));
+  EXPECT_ERROR(kUnimplemented, "add_n: out is a SelectedRows", add_n({x, Full({6, 2}, 1)}, &out));
 }
 
 TEST(AddNOfSelectedRows, RefusesOtherHeightsWidthsAndDtypes) {
@@ -218,16 +218,16 @@ TEST(AddNOfSelectedRows, RefusesOtherHeightsWidthsAndDtypes) {
   EXPECT_ERROR(kInvalidArgument,
                "add_n: inputs must have one shape, [6, 2], but inputs[1] stands for [7, 2]",
                add_n({x, Sparse({1}, 7)}));
-  EXPECT_ERROR(kInvalidArgument, "stands for [6, 3]", add_n({x, full({6, 3}, 1)}));
+  EXPECT_ERROR(kInvalidArgument, "stands for [6, 3]", add_n({x, Full({6, 3}, 1)}));
   EXPECT_ERROR(kInvalidArgument, "stands for [5]", add_n({x, add_n({Sparse({}, 5)})}));
-  EXPECT_ERROR(kInvalidArgument, "inputs[0] must have rows", add_n({full({}, 1), x}));
-  EXPECT_ERROR(kInvalidArgument, "inputs[1] is float64", add_n({x, full({6, 2}, 1, FLOAT64)}));
-  EXPECT_ERROR(kInvalidArgument, "inputs[1] is float32", add_n({empty({0}, FLOAT64), x}));
+  EXPECT_ERROR(kInvalidArgument, "inputs[0] must have rows", add_n({Full({}, 1), x}));
+  EXPECT_ERROR(kInvalidArgument, "inputs[1] is float64", add_n({x, Full({6, 2}, 1, FLOAT64)}));
+  EXPECT_ERROR(kInvalidArgument, "inputs[1] is float32", add_n({Empty({0}, FLOAT64), x}));
 }
 
 TEST(AddNOfSelectedRows, ChecksRowsThatWereEdited) {
   const Tensor x = Sparse({1, 2});
-  const Tensor dense = full({6, 2}, 1);
+  const Tensor dense = Full({6, 2}, 1);
   for (const int64_t row : {int64_t{6}, int64_t{-1}, (int64_t{1} << 32) + 1}) {
     RowsOf(x).set_rows({1, row});
     EXPECT_ERROR(kOutOfRange, "at position 1 of inputs[1] is out of range for height 6",

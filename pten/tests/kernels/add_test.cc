@@ -162,8 +162,8 @@ TEST(Add, Promotes) {
 }
 
 TEST(Add, KeepsChannelsLastFromEitherSide) {
-  const Tensor image = full({1, 2, 2, 3}, 1).with_layout(DataLayout::NHWC);
-  for (const Tensor& bias : {full({3}, 1), full({1, 1, 1, 3}, 1)}) {
+  const Tensor image = Full({1, 2, 2, 3}, 1).with_layout(DataLayout::NHWC);
+  for (const Tensor& bias : {Full({3}, 1), Full({1, 1, 1, 3}, 1)}) {
     EXPECT_EQ(add(image, bias).layout(), DataLayout::NHWC);
     EXPECT_EQ(add(bias, image).layout(), DataLayout::NHWC);
   }
@@ -187,13 +187,13 @@ TEST(Add, RefusesBadArguments) {
     Tensor x, y;
     std::string message;
   } cases[] = {
-      {empty({2, 3}), empty({2}), "shapes [2, 3] and [2] do not broadcast: sizes 3 and 2 differ"},
-      {empty({0}), empty({2}), "shapes [0] and [2] do not broadcast"},
-      {empty({2}, INT32), empty({2}), "dtypes int32 and float32 do not promote"},
-      {empty({2}, INT32), empty({2}, INT64), "dtypes int32 and int64 do not promote"},
-      {empty({2}, BOOL), empty({1}, UINT8), "dtypes bool and uint8 do not promote"},
-      {empty({}, UINT64), empty({}, INT8), "dtypes uint64 and int8 do not promote"},
-      {empty({2}), Tensor(), "y is an undefined Tensor"},
+      {Empty({2, 3}), Empty({2}), "shapes [2, 3] and [2] do not broadcast: sizes 3 and 2 differ"},
+      {Empty({0}), Empty({2}), "shapes [0] and [2] do not broadcast"},
+      {Empty({2}, INT32), Empty({2}), "dtypes int32 and float32 do not promote"},
+      {Empty({2}, INT32), Empty({2}, INT64), "dtypes int32 and int64 do not promote"},
+      {Empty({2}, BOOL), Empty({1}, UINT8), "dtypes bool and uint8 do not promote"},
+      {Empty({}, UINT64), Empty({}, INT8), "dtypes uint64 and int8 do not promote"},
+      {Empty({2}), Tensor(), "y is an undefined Tensor"},
   };
   for (const auto& c : cases) EXPECT_ERROR(kInvalidArgument, "add: " + c.message, add(c.x, c.y));
 

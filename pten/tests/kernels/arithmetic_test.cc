@@ -73,7 +73,7 @@ TEST(Arithmetic, SubtractsAndMultipliesEveryNumber) {
     if (dtype != BOOL) ExpectMatches(subtract, Arithmetic<std::minus<>>, dtype);
     ExpectMatches(multiply, Arithmetic<std::multiplies<>>, dtype);
   }
-  EXPECT_ERROR(kNotFound, "bool", subtract(full({2}, 1, BOOL), full({2}, 1, BOOL)));
+  EXPECT_ERROR(kNotFound, "bool", subtract(Full({2}, 1, BOOL), Full({2}, 1, BOOL)));
 }
 
 TEST(Arithmetic, DividesFloatsAndComplexNumbers) {
@@ -84,7 +84,7 @@ TEST(Arithmetic, DividesFloatsAndComplexNumbers) {
 }
 
 TEST(Arithmetic, DividesIntegersAsFloat32) {
-  EXPECT_TRUE(Holds(to_tensor({7, INT32_MIN, 1, 0}) / to_tensor({2, -1, 0, 0}),
+  EXPECT_TRUE(Holds(ToTensor({7, INT32_MIN, 1, 0}) / ToTensor({2, -1, 0, 0}),
                     FromValues(FLOAT32, {3.5, 0x1p31, kInfinity, kNaN}), Match::kAnyNaN));
 }
 
@@ -93,18 +93,18 @@ TEST(Arithmetic, ComparesEveryDtype) {
     ExpectMatches(equal, Compare<std::equal_to<>>, dtype);
     ExpectMatches(not_equal, Compare<std::not_equal_to<>>, dtype);
   }
-  const Tensor z = to_tensor<complex64>({{1, 2}, {1, 3}, {0, 2}});
+  const Tensor z = ToTensor<complex64>({{1, 2}, {1, 3}, {0, 2}});
   EXPECT_TRUE(Holds(equal(z, z.slice(0, 1)), {3}, {1, 0, 0}));
 }
 
 TEST(Arithmetic, ComparesA0DOperandInTheOthersDtype) {
-  EXPECT_TRUE(Holds(equal(full({1}, 0.1), full({}, 0.1, FLOAT64)), {1}, {1}));
-  EXPECT_TRUE(Holds(equal(full({1}, 0.1), full({1}, 0.1, FLOAT64)), {1}, {0}));
+  EXPECT_TRUE(Holds(equal(Full({1}, 0.1), Full({}, 0.1, FLOAT64)), {1}, {1}));
+  EXPECT_TRUE(Holds(equal(Full({1}, 0.1), Full({1}, 0.1, FLOAT64)), {1}, {0}));
 }
 
 TEST(Arithmetic, RunsAsOperatorsAndByName) {
-  const Tensor x = to_tensor<float>({6, 2});
-  const Tensor y = to_tensor<float>({3, 2});
+  const Tensor x = ToTensor<float>({6, 2});
+  const Tensor y = ToTensor<float>({3, 2});
   EXPECT_TRUE(Holds((x - y) * x / y, {2}, {6, 0}));
   const auto run = [&](const char* name) { return run_op(name, {{"X", x}, {"Y", y}})["Out"]; };
   EXPECT_TRUE(Holds(run("elementwise_sub"), {2}, {3, 0}));
@@ -113,7 +113,7 @@ TEST(Arithmetic, RunsAsOperatorsAndByName) {
   EXPECT_TRUE(Holds(run("equal"), {2}, {0, 1}));
   EXPECT_TRUE(Holds(run("not_equal"), {2}, {1, 0}));
   EXPECT_ERROR(kUnimplemented, "they are int32 and int32",
-               run_op("elementwise_div", {{"X", to_tensor({7})}, {"Y", to_tensor({2})}}));
+               run_op("elementwise_div", {{"X", ToTensor({7})}, {"Y", ToTensor({2})}}));
 }
 
 }  // namespace

@@ -83,8 +83,8 @@ TEST(Assign, RefusesABadOut) {
   const Tensor x = TensorOf(Arange(FLOAT32, {2, 2}));
   const float constants[4] = {};
   const auto into = [&](Tensor out) { assign(x, &out); };
-  EXPECT_ERROR(kInvalidArgument, "assign: out must be float32[2, 2]", into(empty({4})));
-  EXPECT_ERROR(kInvalidArgument, "but is int32[2, 2]", into(empty({2, 2}, INT32)));
+  EXPECT_ERROR(kInvalidArgument, "assign: out must be float32[2, 2]", into(Empty({4})));
+  EXPECT_ERROR(kInvalidArgument, "but is int32[2, 2]", into(Empty({2, 2}, INT32)));
   EXPECT_ERROR(kInvalidArgument, "assign: out partly overlaps x", into(transpose(x, {1, 0})));
   EXPECT_ERROR(kInvalidArgument, "assign: out must not be broadcast",
                into(TensorOf(Array(FLOAT32, {2, 2}), Form::kBroadcastInner)));

@@ -139,7 +139,7 @@ TEST(Cast, InfersWithUnknownSizes) {
 }
 
 TEST(Cast, RefusesBadArguments) {
-  Tensor x = empty({2});
+  Tensor x = Empty({2});
   EXPECT_ERROR(kInvalidArgument, "cast: dtype", cast(x, UNDEFINED));
   EXPECT_ERROR(kInvalidArgument, "cast: dtype", cast(x, DataType{99}));
   EXPECT_ERROR(kInvalidArgument, "cast: out must be int32[2]", cast(x, INT32, &x));

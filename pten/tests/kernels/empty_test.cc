@@ -10,7 +10,7 @@ TEST(Empty, AllocatesOnceAndWritesNothing) {
     for (const DataType dtype : kAllDtypes) {
       GuardedAllocator allocator;
       const CPUScope scope({.allocator = &allocator});
-      const Tensor x = empty(shape, dtype);
+      const Tensor x = Empty(shape, dtype);
       SCOPED_TRACE(ToString(x.meta()));
       EXPECT_EQ(x.dims(), shape);
       EXPECT_EQ(x.dtype(), dtype);
@@ -22,14 +22,14 @@ TEST(Empty, AllocatesOnceAndWritesNothing) {
 }
 
 TEST(Empty, MayHaveNoElements) {
-  const Tensor x = empty({1LL << 40, 0});
+  const Tensor x = Empty({1LL << 40, 0});
   EXPECT_EQ(x.numel(), 0);
   EXPECT_TRUE(x.initialized());
 }
 
 TEST(Empty, IsFloat32OnTheCPUByDefaultAndTakesTheShapeFromTensors) {
   for (const IntArray& shape : SpellingsOf({2, 0, 3})) {
-    const Tensor x = empty(shape);
+    const Tensor x = Empty(shape);
     EXPECT_EQ(ToString(x.meta()), "float32[2, 0, 3]");
     EXPECT_TRUE(x.is_cpu());
   }
@@ -42,14 +42,14 @@ TEST(Empty, InfersWithUnknownSizes) {
 }
 
 TEST(Empty, RefusesBadArguments) {
-  EXPECT_ERROR(kInvalidArgument, "empty: shape [2, -1] has the negative size -1", empty({2, -1}));
+  EXPECT_ERROR(kInvalidArgument, "empty: shape [2, -1] has the negative size -1", Empty({2, -1}));
   EXPECT_ERROR(kInvalidArgument, "empty: rank must be at most 9, but is 10",
-               empty({1, 1, 1, 1, 1, 1, 1, 1, 1, 1}));
+               Empty({1, 1, 1, 1, 1, 1, 1, 1, 1, 1}));
   EXPECT_ERROR(kInvalidArgument, "empty: shape [4611686018427387905, 4] is too large",
-               empty({(1LL << 62) + 1, 4}));
-  EXPECT_ERROR(kInvalidArgument, "empty: dtype", empty({2}, UNDEFINED));
+               Empty({(1LL << 62) + 1, 4}));
+  EXPECT_ERROR(kInvalidArgument, "empty: dtype", Empty({2}, UNDEFINED));
   // The count fits in 64 bits, but the bytes wrap to 4.
-  EXPECT_ERROR(kResourceExhausted, "empty: cannot allocate", empty({(1LL << 62) + 1}));
+  EXPECT_ERROR(kResourceExhausted, "empty: cannot allocate", Empty({(1LL << 62) + 1}));
 }
 
 }  // namespace

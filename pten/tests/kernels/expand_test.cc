@@ -31,37 +31,37 @@ TEST(Expand, IsABroadcastView) {
 }
 
 TEST(Expand, CostsNoMemoryAndCannotBeAnOutput) {
-  const Tensor x = full({1}, 7);
+  const Tensor x = Full({1}, 7);
   EXPECT_TRUE(Holds(slice(expand(x, {1LL << 60}), {0}, {-2}, {INT64_MAX}), {2}, {7, 7}));
   Tensor out = expand(x, {2});
-  EXPECT_ERROR(kInvalidArgument, "out must not be broadcast", assign(full({2}, 1), &out));
+  EXPECT_ERROR(kInvalidArgument, "out must not be broadcast", assign(Full({2}, 1), &out));
 }
 
 TEST(Expand, KeepsTheLayoutUnlessItAddsAxes) {
-  const Tensor image = full({1, 2, 2, 1}, 1).with_layout(DataLayout::NHWC);
+  const Tensor image = Full({1, 2, 2, 1}, 1).with_layout(DataLayout::NHWC);
   EXPECT_EQ(expand(image, {1, 2, 2, 3}).layout(), DataLayout::NHWC);
   EXPECT_EQ(expand(image, {1, 1, 2, 2, 3}).layout(), DataLayout::NCHW);
 }
 
 TEST(Expand, ByNameATensorBeatsAListWhichBeatsTheAttribute) {
-  NamedTensors inputs = {{"X", full({1}, 0)}};
+  NamedTensors inputs = {{"X", Full({1}, 0)}};
   const auto length = [&] { return run_op("expand_v2", inputs, {{"shape", {2}}})["Out"].numel(); };
   EXPECT_EQ(length(), 2);
-  inputs.push_back({"expand_shapes_tensor", {to_tensor({3})}});
+  inputs.push_back({"expand_shapes_tensor", {ToTensor({3})}});
   EXPECT_EQ(length(), 3);
-  inputs.push_back({"Shape", to_tensor({4})});
+  inputs.push_back({"Shape", ToTensor({4})});
   EXPECT_EQ(length(), 4);
 }
 
 TEST(Expand, ByNameTakesTheShapeOfAnotherTensor) {
-  const Tensor x = to_tensor({1, 2});
+  const Tensor x = ToTensor({1, 2});
   EXPECT_EQ(run_op("expand_as_v2", {{"X", x}}, {{"target_shape", {3, 2}}})["Out"].dims(),
             DDim({3, 2}));
 
   const PreparedOp op("expand_as_v2", {{"X", x.meta()}, {"Y", MetaTensor(FLOAT32, {-1, 2})}},
                       {{"target_shape", {-1, 2}}});
   EXPECT_EQ(ToString(op.outputs()["Out"]), "int32[-1, 2]");
-  EXPECT_TRUE(Holds(op.Run({x, empty({2, 2})})[0], {2, 2}, {1, 2, 1, 2}));
+  EXPECT_TRUE(Holds(op.Run({x, Empty({2, 2})})[0], {2, 2}, {1, 2, 1, 2}));
 }
 
 TEST(Expand, InfersWithUnknownSizes) {
@@ -92,7 +92,7 @@ TEST(Expand, RefusesBadArguments) {
       {{1}, std::vector(10, 1), "rank must be at most 9"},
   };
   for (const auto& c : cases) {
-    EXPECT_ERROR(kInvalidArgument, "expand: " + c.message, expand(empty(c.x), c.shape));
+    EXPECT_ERROR(kInvalidArgument, "expand: " + c.message, expand(Empty(c.x), c.shape));
   }
 }
 

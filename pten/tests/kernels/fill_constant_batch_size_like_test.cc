@@ -32,12 +32,12 @@ TEST(FillConstantBatchSizeLike, TakesOneSizeFromTheInput) {
 }
 
 TEST(FillConstantBatchSizeLike, NeitherCopiesNorConvertsTheInput) {
-  const Tensor huge = expand(full({}, 0), {2, 1LL << 60});
+  const Tensor huge = expand(Full({}, 0), {2, 1LL << 60});
   EXPECT_TRUE(Holds(fill_constant_batch_size_like(huge, {-1}, INT64, 5), {2}, {5, 5}));
 }
 
 TEST(FillConstantBatchSizeLike, DoesNotPassTheValueThroughAFloat) {
-  const Tensor input = empty({3, 2});
+  const Tensor input = Empty({3, 2});
   constexpr int64_t kValue = (1LL << 53) + 1;
   const Array expected = BroadcastTo(FromValues(INT64, {kValue}), {3, 4});
   EXPECT_TRUE(Holds(fill_constant_batch_size_like(input, {-1, 4}, INT64, kValue), expected));
@@ -51,7 +51,7 @@ TEST(FillConstantBatchSizeLike, DoesNotPassTheValueThroughAFloat) {
 
 TEST(FillConstantBatchSizeLike, ByNameGivesFloat32ZerosByDefault) {
   const Attributes attributes = {{"shape", {1, -1}}, {"output_dim_idx", 1}, {"force_cpu", true}};
-  EXPECT_TRUE(Holds(run_op(kName, {{"Input", empty({3}, INT32)}}, attributes)["Out"],
+  EXPECT_TRUE(Holds(run_op(kName, {{"Input", Empty({3}, INT32)}}, attributes)["Out"],
                     Array(FLOAT32, {1, 3})));
   EXPECT_EQ(ToString(infer_op(kName, {{"Input", MetaTensor(INT32, {-1, 2})}}, attributes)["Out"]),
             "float32[1, -1]");
@@ -59,7 +59,7 @@ TEST(FillConstantBatchSizeLike, ByNameGivesFloat32ZerosByDefault) {
 
 TEST(FillConstantBatchSizeLike, RefusesBadArguments) {
   const auto fill = [](const IntArray& shape, int from, int to, int value = 0) {
-    return fill_constant_batch_size_like(empty({3, 2}), shape, UINT8, value, from, to);
+    return fill_constant_batch_size_like(Empty({3, 2}), shape, UINT8, value, from, to);
   };
   EXPECT_ERROR(kOutOfRange, "input_dim_idx 2 is out of range for input of shape [3, 2]",
                fill({1}, 2, 0));

@@ -35,7 +35,7 @@ TEST(Floor, AnyBitsOnManyThreads) {
 }
 
 TEST(Floor, KeepsTheSignOfZero) {
-  EXPECT_TRUE(Holds(floor(to_tensor({-0.0F, 0.5F, -0.5F})), FromValues(FLOAT32, {-0.0, 0, -1})));
+  EXPECT_TRUE(Holds(floor(ToTensor({-0.0F, 0.5F, -0.5F})), FromValues(FLOAT32, {-0.0, 0, -1})));
 }
 
 TEST(Floor, DoesNotPassIntegersThroughAFloat) {
@@ -44,12 +44,12 @@ TEST(Floor, DoesNotPassIntegersThroughAFloat) {
 }
 
 TEST(Floor, RunsByName) {
-  EXPECT_TRUE(Holds(run_op("floor", {{"X", to_tensor({1.5, -1.5})}})["Out"], {2}, {1, -2}));
+  EXPECT_TRUE(Holds(run_op("floor", {{"X", ToTensor({1.5, -1.5})}})["Out"], {2}, {1, -2}));
 }
 
 TEST(Floor, RefusesBoolAndComplex) {
-  EXPECT_ERROR(kNotFound, "bool", floor(full({2}, 1, BOOL)));
-  EXPECT_ERROR(kNotFound, "complex64", floor(full({2}, 1, COMPLEX64)));
+  EXPECT_ERROR(kNotFound, "bool", floor(Full({2}, 1, BOOL)));
+  EXPECT_ERROR(kNotFound, "complex64", floor(Full({2}, 1, COMPLEX64)));
 }
 
 }  // namespace

@@ -128,7 +128,7 @@ TEST(Gather, TakesEmptyTensors) {
 
 TEST(Gather, RefusesAnIndexOutOfRangeBeforeItWrites) {
   const Tensor x = TensorOf(Arange(FLOAT32, {4, 3}));
-  Tensor out = full({3, 3}, -1.0f);
+  Tensor out = Full({3, 3}, -1.0f);
   // 7 and -5 lie among the elements of x, and 2^32 + 1 is 1 in 32 bits.
   for (const int64_t bad :
        {int64_t{4}, int64_t{7}, int64_t{-5}, (int64_t{1} << 32) + 1, INT64_MAX, INT64_MIN}) {
@@ -143,16 +143,16 @@ TEST(Gather, RefusesAnIndexOutOfRangeBeforeItWrites) {
   EXPECT_ERROR(kOutOfRange, "index -2147483648 at position 0 is out of range for axis 1 of size 3",
                gather(x, TensorOf(IndexOf({INT32_MIN}, INT32)), -1));
   EXPECT_ERROR(kOutOfRange, "index 0 at position 0 is out of range for axis 0 of size 0",
-               gather(empty({0, 3}), TensorOf(IndexOf({0}))));
+               gather(Empty({0, 3}), TensorOf(IndexOf({0}))));
   EXPECT_ERROR(kOutOfRange, "index 9 at position 0 is out of range for axis 0 of size 4",
-               gather(empty({4, 0}), TensorOf(IndexOf({9}))));
+               gather(Empty({4, 0}), TensorOf(IndexOf({9}))));
 }
 
 TEST(Gather, BlamesTheFirstBadIndexOfALongList) {
   std::vector<int64_t> values(200'000, 1);
   std::fill(values.begin() + 98'000, values.end(), 5);
   EXPECT_ERROR(kOutOfRange, "index 5 at position 98000 ",
-               gather(empty({2}), TensorOf(IndexOf(values))));
+               gather(Empty({2}), TensorOf(IndexOf(values))));
 }
 
 TEST(Gather, InfersWithUnknownSizes) {
@@ -171,21 +171,21 @@ TEST(Gather, InfersWithUnknownSizes) {
 TEST(Gather, KeepsTheLayoutWithTheRank) {
   Array image(FLOAT32, {2, 4, 5, 3});
   image.layout = DataLayout::NHWC;
-  EXPECT_EQ(gather(TensorOf(image), full({2}, 0, INT32), -1).layout(), DataLayout::NHWC);
-  EXPECT_EQ(gather(TensorOf(image), full({}, 0, INT32), -1).layout(), DataLayout::NCHW);
+  EXPECT_EQ(gather(TensorOf(image), Full({2}, 0, INT32), -1).layout(), DataLayout::NHWC);
+  EXPECT_EQ(gather(TensorOf(image), Full({}, 0, INT32), -1).layout(), DataLayout::NCHW);
 }
 
 TEST(Gather, RefusesBadArguments) {
-  const Tensor x = empty({4, 3});
-  const Tensor index = full({2}, 0, INT32);
+  const Tensor x = Empty({4, 3});
+  const Tensor index = Full({2}, 0, INT32);
   EXPECT_ERROR(kOutOfRange, "gather: axis 2", gather(x, index, 2));
   EXPECT_ERROR(kOutOfRange, "gather: axis -3", gather(x, index, -3));
   EXPECT_ERROR(kInvalidArgument, "axis must be one number, but is [0, 1]",
                gather(x, index, {0, 1}));
-  EXPECT_ERROR(kInvalidArgument, "x must have rank 1 or more", gather(empty({}), index));
+  EXPECT_ERROR(kInvalidArgument, "x must have rank 1 or more", gather(Empty({}), index));
   EXPECT_ERROR(kInvalidArgument, "index must be int32 or int64, but is float32", gather(x, x));
   EXPECT_ERROR(kInvalidArgument, "index must have shape [], [K] or [K, 1], but has shape [1, 2]",
-               gather(x, full({1, 2}, 0, INT32)));
+               gather(x, Full({1, 2}, 0, INT32)));
 }
 
 TEST(Gather, RunsByPaddlesName) {
@@ -194,7 +194,7 @@ TEST(Gather, RunsByPaddlesName) {
   NamedTensors inputs = {{"X", x}, {"Index", index}};
   EXPECT_TRUE(Holds(run_op("gather", inputs)["Out"], {1, 3}, {3, 4, 5}));
   EXPECT_TRUE(Holds(run_op("gather", inputs, {{"axis", 1}})["Out"], {2, 1}, {1, 4}));
-  inputs.push_back({"Axis", full({1}, -1, INT32)});
+  inputs.push_back({"Axis", Full({1}, -1, INT32)});
   EXPECT_TRUE(Holds(run_op("gather", inputs, {{"axis", 0}})["Out"], {2, 1}, {1, 4}));
 
   const NamedMetas metas = {{"X", x.meta()}, {"Index", index.meta()}, {"Axis", index.meta()}};

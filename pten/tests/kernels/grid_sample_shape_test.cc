@@ -10,8 +10,8 @@ using enum GridPadding;
 
 class GridSampleShape : public testing::Test {
  protected:
-  const Tensor x = full({2, 3, 4, 5}, 1.0F);
-  const Tensor grid = full({2, 6, 7, 2}, 0.0F);
+  const Tensor x = Full({2, 3, 4, 5}, 1.0F);
+  const Tensor grid = Full({2, 6, 7, 2}, 0.0F);
 };
 
 TEST_F(GridSampleShape, FollowsDataFormatOrElseTheLayout) {
@@ -19,15 +19,15 @@ TEST_F(GridSampleShape, FollowsDataFormatOrElseTheLayout) {
   const Tensor pixels = grid_sample(x, grid, kBilinear, kZeros, true, DataLayout::NHWC);
   EXPECT_EQ(pixels.dims(), DDim({2, 6, 7, 5}));
   EXPECT_EQ(pixels.layout(), DataLayout::NHWC);
-  EXPECT_EQ(grid_sample(pixels, full({2, 1, 2, 2}, 0.0F)).dims(), DDim({2, 1, 2, 5}));
+  EXPECT_EQ(grid_sample(pixels, Full({2, 1, 2, 2}, 0.0F)).dims(), DDim({2, 1, 2, 5}));
   EXPECT_EQ(run_op("grid_sampler", {{"X", pixels}, {"Grid", grid}})["Output"].dims(),
             DDim({2, 6, 6, 7}));
 }
 
 TEST_F(GridSampleShape, MayBeEmpty) {
-  EXPECT_EQ(grid_sample(empty({0, 3, 4, 5}), empty({0, 6, 7, 2})).dims(), DDim({0, 3, 6, 7}));
-  EXPECT_EQ(grid_sample(empty({2, 0, 4, 5}), grid).dims(), DDim({2, 0, 6, 7}));
-  EXPECT_EQ(grid_sample(x, empty({2, 6, 0, 2})).dims(), DDim({2, 3, 6, 0}));
+  EXPECT_EQ(grid_sample(Empty({0, 3, 4, 5}), Empty({0, 6, 7, 2})).dims(), DDim({0, 3, 6, 7}));
+  EXPECT_EQ(grid_sample(Empty({2, 0, 4, 5}), grid).dims(), DDim({2, 0, 6, 7}));
+  EXPECT_EQ(grid_sample(x, Empty({2, 6, 0, 2})).dims(), DDim({2, 3, 6, 0}));
 }
 
 TEST_F(GridSampleShape, CarriesUnknownSizes) {
@@ -42,17 +42,17 @@ TEST_F(GridSampleShape, CarriesUnknownSizes) {
 
 TEST_F(GridSampleShape, RefusesTensorsThatDoNotFit) {
   EXPECT_ERROR(kInvalidArgument, "grid_sample: x must have rank 4 or 5, but has shape [2, 3, 4]",
-               grid_sample(empty({2, 3, 4}), grid));
+               grid_sample(Empty({2, 3, 4}), grid));
   EXPECT_ERROR(
       kInvalidArgument,
       "grid must be [N, H, W, 2] for x of shape [2, 3, 4, 5], but has shape [2, 1, 6, 7, 2]",
-      grid_sample(x, empty({2, 1, 6, 7, 2})));
+      grid_sample(x, Empty({2, 1, 6, 7, 2})));
   EXPECT_ERROR(kInvalidArgument, "grid must be [N, D, H, W, 3]",
-               grid_sample(empty({2, 3, 1, 4, 5}), empty({2, 6, 7, 3})));
-  EXPECT_ERROR(kInvalidArgument, "has shape [2, 6, 7, 3]", grid_sample(x, empty({2, 6, 7, 3})));
-  EXPECT_ERROR(kInvalidArgument, "has shape []", grid_sample(x, full({}, 0.0F)));
+               grid_sample(Empty({2, 3, 1, 4, 5}), Empty({2, 6, 7, 3})));
+  EXPECT_ERROR(kInvalidArgument, "has shape [2, 6, 7, 3]", grid_sample(x, Empty({2, 6, 7, 3})));
+  EXPECT_ERROR(kInvalidArgument, "has shape []", grid_sample(x, Full({}, 0.0F)));
   EXPECT_ERROR(kInvalidArgument, "must have the batch size of x",
-               grid_sample(x, empty({1, 6, 7, 2})));
+               grid_sample(x, Empty({1, 6, 7, 2})));
   EXPECT_ERROR(kInvalidArgument, "x must have a floating dtype, but is int32",
                grid_sample(cast(x, INT32), grid));
   EXPECT_ERROR(kInvalidArgument, "grid must be float32, like x, but is float64",
@@ -63,7 +63,7 @@ TEST_F(GridSampleShape, RefusesTensorsThatDoNotFit) {
 
 TEST_F(GridSampleShape, RefusesBadOptions) {
   EXPECT_ERROR(kInvalidArgument, "mode bicubic needs x of rank 4",
-               grid_sample(empty({1, 1, 4, 4, 4}), empty({1, 1, 1, 1, 3}), kBicubic));
+               grid_sample(Empty({1, 1, 4, 4, 4}), Empty({1, 1, 1, 1, 3}), kBicubic));
   EXPECT_ERROR(kInvalidArgument, "mode must be one of bilinear, nearest, bicubic, but is 3",
                grid_sample(x, grid, GridMode{3}));
   EXPECT_ERROR(kInvalidArgument, "padding_mode must be one of",
@@ -76,11 +76,11 @@ TEST_F(GridSampleShape, RefusesBadOptions) {
 Tensor Broadcast(float value, const DDim& shape) {
   MetaTensor meta(FLOAT32, {});
   meta.set_dims(shape, DDim::Filled(shape.size(), 0));
-  return Tensor(std::make_shared<DenseTensor>(full({1}, value).dense().Holder(), meta));
+  return Tensor(std::make_shared<DenseTensor>(Full({1}, value).dense().Holder(), meta));
 }
 
 TEST_F(GridSampleShape, ReadsTheEdgeOfAnyImage) {
-  const Tensor corner = full({1, 1, 1, 2}, 1.0F);
+  const Tensor corner = Full({1, 1, 1, 2}, 1.0F);
   for (const int64_t width : {(int64_t{1} << 25) + 4, INT64_MAX}) {
     for (const GridMode mode : {kBilinear, kNearest, kBicubic}) {
       for (const GridPadding padding : {kBorder, kReflection}) {

@@ -276,7 +276,7 @@ TEST(GridSample, RoundsTiesToEvenBeforeTestingBounds) {
 }
 
 TEST(GridSample, KeepsWildCoordinatesInsideTheImage) {
-  const Tensor ones = full({1, 2, 5, 7}, 1.0F);
+  const Tensor ones = Full({1, 2, 5, 7}, 1.0F);
   const Tensor grid = TensorOf(RandomBits(FLOAT32, {1, 40, 50, 2}));
   const Array coordinates = Read(grid);
   Array expected(FLOAT32, {1, 1, 40, 50});
@@ -307,7 +307,7 @@ TEST(GridSample, TakesVeryLongAxes) {
 TEST(GridSample, GivesZerosForAnEmptyImage) {
   for (const Options& options : EachOption(4)) {
     const Tensor grid = TensorOf(RandomGrid(FLOAT32, {2, 3, 7}));
-    EXPECT_TRUE(Holds(Call(empty({2, 3, 0, 4}), grid, options), Array(FLOAT32, {2, 3, 3, 7})));
+    EXPECT_TRUE(Holds(Call(Empty({2, 3, 0, 4}), grid, options), Array(FLOAT32, {2, 3, 3, 7})));
   }
 }
 

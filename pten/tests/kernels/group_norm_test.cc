@@ -135,7 +135,7 @@ TEST(GroupNorm, GivesAWorkedExample) {
   const Tensor weight = TensorOf(FromValues(FLOAT32, {1, 2, 3, 4}));
   Tensor mean;
   Tensor variance;
-  EXPECT_TRUE(Holds(group_norm(x, 2, 0, weight, full({4}, 10), NCHW, nullptr, &mean, &variance),
+  EXPECT_TRUE(Holds(group_norm(x, 2, 0, weight, Full({4}, 10), NCHW, nullptr, &mean, &variance),
                     {1, 4}, {9, 12, 7, 14}));
   EXPECT_TRUE(Holds(mean, {1, 2}, {2, 14}));
   EXPECT_TRUE(Holds(variance, {1, 2}, {1, 16}));
@@ -275,7 +275,7 @@ TEST(GroupNorm, GivesTheBiasForAConstantGroup) {
   for (const DataLayout layout : kLayouts) {
     for (const DataType dtype : kFloats) {
       const Tensor y =
-          group_norm(full({1, 30, 30}, 1234.56, dtype), 3, 1e-5, {}, full({30}, 2, dtype), layout);
+          group_norm(Full({1, 30, 30}, 1234.56, dtype), 3, 1e-5, {}, Full({30}, 2, dtype), layout);
       EXPECT_TRUE(Holds(y, {1, 30, 30}, std::vector<Number>(900, 2)));
     }
   }
@@ -294,7 +294,7 @@ TEST(GroupNorm, ConfinesNaNAndInfinityToTheirGroup) {
 }
 
 TEST(GroupNorm, GivesNaNForAConstantGroupWithoutEpsilon) {
-  EXPECT_TRUE(std::isnan(group_norm(full({1, 1}, 3), 1, 0).item<float>()));
+  EXPECT_TRUE(std::isnan(group_norm(Full({1, 1}, 3), 1, 0).item<float>()));
 }
 
 TEST(GroupNorm, GivesNaNWhereFloat64Overflows) {
@@ -315,14 +315,14 @@ TEST(GroupNorm, NormalizesHalvesWithChannelsLastAtRank3) {
 }
 
 TEST(GroupNorm, GivesZeroStatisticsForAnEmptyInput) {
-  Tensor mean = full({2, 2}, 7);
-  Tensor variance = full({2, 2}, 7);
-  EXPECT_TRUE(Holds(group_norm(empty({2, 4, 0}), 2, 1e-5, {}, {}, NCHW, nullptr, &mean, &variance),
+  Tensor mean = Full({2, 2}, 7);
+  Tensor variance = Full({2, 2}, 7);
+  EXPECT_TRUE(Holds(group_norm(Empty({2, 4, 0}), 2, 1e-5, {}, {}, NCHW, nullptr, &mean, &variance),
                     {2, 4, 0}, {}));
   EXPECT_TRUE(Holds(mean, {2, 2}, {0, 0, 0, 0}));
   EXPECT_TRUE(Holds(variance, {2, 2}, {0, 0, 0, 0}));
-  EXPECT_TRUE(Holds(group_norm(empty({0, 4, 3}), 2), {0, 4, 3}, {}));
-  EXPECT_ERROR(kResourceExhausted, "group_norm", group_norm(empty({1LL << 55, 4, 0}), 4));
+  EXPECT_TRUE(Holds(group_norm(Empty({0, 4, 3}), 2), {0, 4, 3}, {}));
+  EXPECT_ERROR(kResourceExhausted, "group_norm", group_norm(Empty({1LL << 55, 4, 0}), 4));
 }
 
 TEST(GroupNorm, InfersWithUnknownSizes) {
@@ -337,26 +337,26 @@ TEST(GroupNorm, InfersWithUnknownSizes) {
 }
 
 TEST(GroupNorm, RefusesBadArguments) {
-  const Tensor x = empty({2, 6, 4});
+  const Tensor x = Empty({2, 6, 4});
   EXPECT_ERROR(kInvalidArgument, "group_norm: x must have rank 2 or more, but has shape [6]",
-               group_norm(empty({6}), 1));
+               group_norm(Empty({6}), 1));
   EXPECT_ERROR(kInvalidArgument, "x must have a float dtype, but is int32",
-               group_norm(empty({2, 6}, INT32), 1));
+               group_norm(Empty({2, 6}, INT32), 1));
   EXPECT_ERROR(kInvalidArgument, "num_groups must be at least 1, but is 0", group_norm(x, 0));
   EXPECT_ERROR(kInvalidArgument, "num_groups 4 must split the 6 channels", group_norm(x, 4));
   EXPECT_ERROR(kInvalidArgument, "num_groups 3 must split the 4 channels",
                group_norm(x, 3, 1e-5, {}, {}, NHWC));
-  EXPECT_ERROR(kInvalidArgument, "must split the 0 channels", group_norm(empty({2, 0, 4}), 1));
+  EXPECT_ERROR(kInvalidArgument, "must split the 0 channels", group_norm(Empty({2, 0, 4}), 1));
   for (const double epsilon : {-1e-5, double{NAN}, double{INFINITY}}) {
     EXPECT_ERROR(kInvalidArgument, "epsilon must be finite and not negative",
                  group_norm(x, 2, epsilon));
   }
   EXPECT_ERROR(kInvalidArgument, "weight must have shape [6], a value for each channel, but has",
-               group_norm(x, 2, 1e-5, empty({2})));
+               group_norm(x, 2, 1e-5, Empty({2})));
   EXPECT_ERROR(kInvalidArgument, "bias must have shape [6]",
-               group_norm(x, 2, 1e-5, {}, empty({1, 6})));
+               group_norm(x, 2, 1e-5, {}, Empty({1, 6})));
   EXPECT_ERROR(kInvalidArgument, "bias must be float32 like x, but is float64",
-               group_norm(x, 2, 1e-5, {}, empty({6}, FLOAT64)));
+               group_norm(x, 2, 1e-5, {}, Empty({6}, FLOAT64)));
   EXPECT_ERROR(kInvalidArgument, "data_format NCDHW does not fit x",
                group_norm(x, 2, 1e-5, {}, {}, DataLayout::NCDHW));
   EXPECT_ERROR(kInvalidArgument, "data_format must be one of",
@@ -367,7 +367,7 @@ TEST(GroupNorm, RunsByPaddlesName) {
   const Tensor x = TensorOf(Reshape(FromValues(FLOAT32, {1, 10, 3, 18}), {1, 2, 2}));
   const Attributes attributes = {{"groups", 2}, {"epsilon", 0}, {"data_layout", "NHWC"}};
   const NamedTensors results =
-      run_op("group_norm", {{"X", x}, {"Scale", full({2}, 3)}, {"Bias", full({2}, 1)}}, attributes);
+      run_op("group_norm", {{"X", x}, {"Scale", Full({2}, 3)}, {"Bias", Full({2}, 1)}}, attributes);
   EXPECT_TRUE(Holds(results["Y"], {1, 2, 2}, {-2, -2, 4, 4}));
   EXPECT_TRUE(Holds(results["Mean"], {1, 2}, {2, 14}));
   EXPECT_TRUE(Holds(results["Variance"], {1, 2}, {1, 16}));

@@ -251,7 +251,7 @@ TEST(InterpolateBytes, OneSpatialAxisIsARow) {
 
 // The sum of this area is past 2^31.
 TEST(InterpolateBytes, AveragesAHugeArea) {
-  const Tensor x = full({1, 1, 3000, 3000}, 251, DataType::UINT8);
+  const Tensor x = Full({1, 1, 3000, 3000}, 251, DataType::UINT8);
   EXPECT_TRUE(Holds(interpolate(x, {.size = {1, 1}, .mode = kArea, .convention = kOpenCV}),
                     {1, 1, 1, 1}, {251}));
 }
@@ -275,7 +275,7 @@ class LimitedAllocator final : public Allocator {
 };
 
 TEST(InterpolateBytes, ReadsPaddedRowsWithoutACopy) {
-  const Tensor crop = slice(full({1, 1000, 1100, 3}, 9, DataType::UINT8), {2}, {50}, {1050});
+  const Tensor crop = slice(Full({1, 1000, 1100, 3}, 9, DataType::UINT8), {2}, {50}, {1050});
   LimitedAllocator allocator(crop.numel() / 10);
   const CPUScope scope({.max_threads = 1, .allocator = &allocator});
   for (const Convention convention : {kOpenCV, kPillow, kTorch}) {
@@ -294,7 +294,7 @@ TEST(InterpolateBytes, KeepsTablesSmallOnALongAxis) {
                                              {{1, 1, 1, 2}, {1, kLong}},
                                              {{1, 1, 2, 1}, {kLong, 1}}};
   for (const auto& [shape, size] : cases) {
-    const Tensor x = full(shape, 0, DataType::UINT8);
+    const Tensor x = Full(shape, 0, DataType::UINT8);
     LimitedAllocator allocator(2 * kLong);
     const CPUScope scope({.max_threads = 2, .allocator = &allocator});
     EXPECT_NO_THROW(interpolate(x, {.size = size, .mode = kBilinear, .convention = kPillow}))
@@ -303,7 +303,7 @@ TEST(InterpolateBytes, KeepsTablesSmallOnALongAxis) {
 }
 
 TEST(InterpolateBytes, ReportsScratchThatItCannotHave) {
-  const Tensor x = full({1, 1, 64, 64}, 0, DataType::UINT8);
+  const Tensor x = Full({1, 1, 64, 64}, 0, DataType::UINT8);
   LimitedAllocator allocator(1100);  // The result takes 1024.
   const CPUScope scope({.allocator = &allocator});
   EXPECT_ERROR(kResourceExhausted, "interpolate",
@@ -311,7 +311,7 @@ TEST(InterpolateBytes, ReportsScratchThatItCannotHave) {
 }
 
 TEST(InterpolateBytes, RefusesAVastBroadcast) {
-  const Tensor x = expand(full({}, 1, DataType::UINT8), {1, 1, int64_t{1} << 40, 1});
+  const Tensor x = expand(Full({}, 1, DataType::UINT8), {1, 1, int64_t{1} << 40, 1});
   EXPECT_ERROR(kResourceExhausted, "at most 2^32 elements",
                interpolate(x, {.size = {7, 1}, .mode = kBilinear, .convention = kPillow}));
 }

@@ -204,7 +204,7 @@ TEST(InterpolateFilter, WindowsOfVeryManyPixels) {
 
 // A float32 running sum would be 1% off.
 TEST(InterpolateFilter, ErrorDoesNotGrowWithTheWindow) {
-  const Tensor mean = interpolate(full({1, 1, 1 << 20}, 0.1F), {.size = {1}, .mode = kArea});
+  const Tensor mean = interpolate(Full({1, 1, 1 << 20}, 0.1F), {.size = {1}, .mode = kArea});
   EXPECT_NEAR(mean.data<float>()[0], 0.1, 1e-6);
 }
 

@@ -69,7 +69,7 @@ TEST(InterpolateOptions, AFlatIntegerImageStaysFlat) {
       {UINT8, 255}, {UINT8, 77}, {INT32, INT32_MIN + 1}, {INT64, (1LL << 45) + 1}};
   for (const auto& [dtype, value] : cases) {
     const Tensor y =
-        interpolate(full({1, 1, 5, 9, 9}, value, dtype), {.size = {7, 23, 31}, .mode = kTrilinear});
+        interpolate(Full({1, 1, 5, 9, 9}, value, dtype), {.size = {7, 23, 31}, .mode = kTrilinear});
     EXPECT_TRUE(Holds(y, BroadcastTo(FromValues(dtype, {Real(value)}), y.dims())));
   }
 }
@@ -176,7 +176,7 @@ TEST(InterpolateOptions, CropsAndExtrapolates) {
 TEST(InterpolateOptions, ACropOfTheWholeImageExtrapolatesNothing) {
   for (int64_t size = 2; size < 100; ++size) {
     const Tensor y = interpolate(
-        full({1, 1, 12}, 1),
+        Full({1, 1, 12}, 1),
         {.size = {size}, .coordinate_transformation_mode = kTfCropAndResize, .roi = {0, 1}});
     ASSERT_EQ(y.data<float>()[size - 1], 1) << size;
   }

@@ -166,14 +166,14 @@ TEST(InterpolateShape, RefusesBadArguments) {
   };
   for (const auto& c : cases) {
     EXPECT_ERROR(kInvalidArgument, "interpolate: " + c.message,
-                 interpolate(empty(c.shape), c.options));
+                 interpolate(Empty(c.shape), c.options));
   }
   EXPECT_ERROR(kOutOfRange, "interpolate: axis 4",
-               interpolate(empty(image), {.size = {6}, .axes = {4}}));
+               interpolate(Empty(image), {.size = {6}, .axes = {4}}));
   EXPECT_ERROR(kInvalidArgument, "interpolate: mode area needs floats or integers, but x is bool",
-               interpolate(empty(image, DataType::BOOL), {.size = {6, 8}, .mode = kArea}));
+               interpolate(Empty(image, DataType::BOOL), {.size = {6, 8}, .mode = kArea}));
   EXPECT_ERROR(kResourceExhausted, "interpolate: cannot allocate",
-               interpolate(empty(image), {.size = {1LL << 30, 1LL << 31}}));
+               interpolate(Empty(image), {.size = {1LL << 30, 1LL << 31}}));
 }
 
 }  // namespace

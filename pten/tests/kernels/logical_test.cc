@@ -67,7 +67,7 @@ TEST(LogicalAnd, DoesNotRoundANumberToTheOtherDtype) {
 }
 
 TEST(LogicalAnd, RunsAndInfersByName) {
-  const NamedTensors inputs = {{"X", to_tensor({0, 2, 2})}, {"Y", to_tensor({1, 0, 1})}};
+  const NamedTensors inputs = {{"X", ToTensor({0, 2, 2})}, {"Y", ToTensor({1, 0, 1})}};
   EXPECT_TRUE(Holds(run_op("logical_and", inputs)["Out"], FromValues(BOOL, {0, 0, 1})));
   const NamedMetas metas = {{"X", MetaTensor(INT32, {-1, 1})}, {"Y", MetaTensor(INT32, {3})}};
   EXPECT_EQ(ToString(infer_op("logical_and", metas)["Out"]), "bool[-1, 3]");
@@ -75,9 +75,9 @@ TEST(LogicalAnd, RunsAndInfersByName) {
 
 TEST(LogicalAnd, RefusesBadArguments) {
   EXPECT_ERROR(kInvalidArgument, "logical_and: shapes [3] and [2] do not broadcast",
-               logical_and(empty({3}), empty({2})));
+               logical_and(Empty({3}), Empty({2})));
   EXPECT_ERROR(kInvalidArgument, "logical_and: dtypes bool and int32 do not promote",
-               logical_and(empty({2}, BOOL), empty({}, INT32)));
+               logical_and(Empty({2}, BOOL), Empty({}, INT32)));
 }
 
 const OpUnderTest kNot = {

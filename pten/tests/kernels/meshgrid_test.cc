@@ -48,7 +48,7 @@ TEST(Meshgrid, ManyTilesAndThreads) {
 }
 
 TEST(Meshgrid, ANumberIsAnAxisOfLengthOne) {
-  const Tensors grids = meshgrid({full({}, 7), TensorOf(Arange(FLOAT32, {3}))});
+  const Tensors grids = meshgrid({Full({}, 7), TensorOf(Arange(FLOAT32, {3}))});
   ASSERT_EQ(grids.size(), 2);
   EXPECT_TRUE(Holds(grids[0], {1, 3}, {7, 7, 7}));
   EXPECT_TRUE(Holds(grids[1], {1, 3}, {0, 1, 2}));
@@ -56,7 +56,7 @@ TEST(Meshgrid, ANumberIsAnAxisOfLengthOne) {
 
 TEST(Meshgrid, RunsAndInfersByName) {
   const Tensors grids =
-      run_op("meshgrid", {{"X", {to_tensor({1, 2}), to_tensor({3, 4})}}}).list("Out");
+      run_op("meshgrid", {{"X", {ToTensor({1, 2}), ToTensor({3, 4})}}}).list("Out");
   ASSERT_EQ(grids.size(), 2);
   EXPECT_TRUE(Holds(grids[0], {2, 2}, {1, 1, 2, 2}));
   EXPECT_TRUE(Holds(grids[1], {2, 2}, {3, 4, 3, 4}));
@@ -66,23 +66,23 @@ TEST(Meshgrid, RunsAndInfersByName) {
 }
 
 TEST(Meshgrid, RefusesBadArguments) {
-  const Tensor x = full({2}, 1);
+  const Tensor x = Full({2}, 1);
   const struct {
     Tensors inputs;
     std::string message;
   } cases[] = {
       {{}, "inputs must be from 1 to 9 tensors, but are 0"},
       {Tensors(10, x), "inputs must be from 1 to 9 tensors, but are 10"},
-      {{x, empty({2, 1})}, "inputs[1] must be 0-D or 1-D, but has shape [2, 1]"},
-      {{x, empty({2}, INT32)}, "inputs[1] must be float32, like inputs[0], but is int32"},
+      {{x, Empty({2, 1})}, "inputs[1] must be 0-D or 1-D, but has shape [2, 1]"},
+      {{x, Empty({2}, INT32)}, "inputs[1] must be float32, like inputs[0], but is int32"},
       {{x, Tensor()}, "inputs[1] is an undefined Tensor"},
-      {Tensors(4, empty({1 << 16})), "shape [65536, 65536, 65536, 65536] is too large"},
+      {Tensors(4, Empty({1 << 16})), "shape [65536, 65536, 65536, 65536] is too large"},
   };
   for (const auto& c : cases) {
     EXPECT_ERROR(kInvalidArgument, "meshgrid: " + c.message, meshgrid(c.inputs));
   }
   EXPECT_ERROR(kResourceExhausted, "meshgrid: cannot allocate",
-               meshgrid(Tensors(4, empty({1 << 14}))));
+               meshgrid(Tensors(4, Empty({1 << 14}))));
 }
 
 }  // namespace

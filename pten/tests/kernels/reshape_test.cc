@@ -138,7 +138,7 @@ TEST(Reshape, RefusesBadShapes) {
       {{4}, {(1LL << 62) + 1, 4, -1}, "shape [4611686018427387905, 4, -1] does not fit x"},
   };
   for (const auto& c : cases) {
-    EXPECT_ERROR(kInvalidArgument, "reshape: " + c.message, reshape(empty(c.from), c.shape));
+    EXPECT_ERROR(kInvalidArgument, "reshape: " + c.message, reshape(Empty(c.from), c.shape));
   }
 }
 

@@ -10,13 +10,13 @@ namespace {
 TEST(RoiAlign, ErrorDoesNotGrowWithTheBin) {
   constexpr int64_t kLength = 1 << 20;
   for (const DDim& shape : {DDim{1, 1, kLength, 1}, DDim{1, 1, 1, kLength}}) {
-    const Tensor mean = Pool(full(shape, 0.1f), {0, 0, Real(shape[3]), Real(shape[2])}, {1, 1});
+    const Tensor mean = Pool(Full(shape, 0.1f), {0, 0, Real(shape[3]), Real(shape[2])}, {1, 1});
     EXPECT_TRUE(Holds(mean, Filled({1, 1, 1, 1}, 0.1f), Match::kClose));
   }
 }
 
 TEST(RoiAlign, DegenerateBoxesLeaveTheOthersAlone) {
-  const Tensor ones = full({1, 2, 5, 5}, 1.0f);
+  const Tensor ones = Full({1, 2, 5, 5}, 1.0f);
   const auto gives = [&](std::vector<Number> corners, const Pooling& p, Real value) {
     corners.insert(corners.end(), {1, 1, 3, 3});
     const Array expected = Concatenate({Filled({1, 2, 2, 2}, value), Filled({1, 2, 2, 2}, 1)}, 0);
@@ -59,7 +59,7 @@ TEST(RoiAlign, HugeBoxesAndRatiosCostNoMoreThanTheImage) {
   }
   for (const DataType dtype : {FLOAT32, FLOAT64}) {
     for (const Real far : {1e9L, 1e18L, 1e30L}) {
-      const Tensor mean = Pool(full({1, 1, 5, 5}, 1, dtype), {-far, -far, far, far}, {7, 7});
+      const Tensor mean = Pool(Full({1, 1, 5, 5}, 1, dtype), {-far, -far, far, far}, {7, 7});
       const Array values = Read(mean);
       for (int64_t i = 0; i < values.size(); ++i) EXPECT_LT(std::abs(values.get(i)), 1e-9);
     }
@@ -83,25 +83,25 @@ TEST(RoiAlign, NaNReachesOnlyTheBinsThatSampleIt) {
 }
 
 TEST(RoiAlign, MaxOfNegativePixelsHasTheLeastWeight) {
-  const Tensor x = full({1, 1, 4, 4}, -16.0f);
+  const Tensor x = Full({1, 1, 4, 4}, -16.0f);
   const Pooling p = {1, 1, 2, kMax, NCHW, false};
   EXPECT_TRUE(Holds(Pool(x, {1, 1, 2, 2}, p), {1, 1, 1, 1}, {-1}));
   EXPECT_TRUE(Holds(Pool(x, {-0.25, 1, 6.75, 2}, p), {1, 1, 1, 1}, {0}));  // One is outside.
 }
 
 TEST(RoiAlign, TakesEmptyTensors) {
-  EXPECT_TRUE(Holds(Pool(full({1, 3, 4, 4}, 1.0f), {}, {}), {0, 3, 2, 2}, {}));
-  EXPECT_TRUE(Holds(Pool(full({1, 0, 4, 4}, 1.0f), {0, 0, 2, 2}, {}), {1, 0, 2, 2}, {}));
+  EXPECT_TRUE(Holds(Pool(Full({1, 3, 4, 4}, 1.0f), {}, {}), {0, 3, 2, 2}, {}));
+  EXPECT_TRUE(Holds(Pool(Full({1, 0, 4, 4}, 1.0f), {0, 0, 2, 2}, {}), {1, 0, 2, 2}, {}));
   EXPECT_TRUE(
-      Holds(Pool(full({0, 3, 4, 4}, 1.0f), TensorOf(Boxes({})), Counts({}), {}), {0, 3, 2, 2}, {}));
+      Holds(Pool(Full({0, 3, 4, 4}, 1.0f), TensorOf(Boxes({})), Counts({}), {}), {0, 3, 2, 2}, {}));
   for (const DDim& shape : {DDim{1, 2, 0, 4}, DDim{1, 2, 4, 0}}) {
-    EXPECT_TRUE(Holds(Pool(full(shape, 1.0f), {0, 0, 2, 2}, {1, 1}), {1, 2, 1, 1}, {0, 0}));
+    EXPECT_TRUE(Holds(Pool(Full(shape, 1.0f), {0, 0, 2, 2}, {1, 1}), {1, 2, 1, 1}, {0, 0}));
   }
 }
 
 TEST(RoiAlign, RefusesBoxesNumThatDoesNotFit) {
-  const Tensor x = full({3, 1, 4, 4}, 1.0f);
-  const auto pool = [&](const Tensor& counts) { return Pool(x, full({2, 4}, 1.0f), counts, {}); };
+  const Tensor x = Full({3, 1, 4, 4}, 1.0f);
+  const auto pool = [&](const Tensor& counts) { return Pool(x, Full({2, 4}, 1.0f), counts, {}); };
   EXPECT_ERROR(kInvalidArgument,
                "roi_align: boxes_num must add up to the 2 rows of boxes, but adds up to 1",
                pool(Counts({1, 0, 0})));
@@ -111,20 +111,20 @@ TEST(RoiAlign, RefusesBoxesNumThatDoesNotFit) {
   EXPECT_ERROR(kInvalidArgument, "must not be negative, but is -1 for image 1",
                pool(Counts({3, -1, 0})));
   EXPECT_ERROR(kInvalidArgument, "one entry for each image", pool(Counts({1, 1})));
-  EXPECT_ERROR(kInvalidArgument, "int32 or int64, but is float32", pool(full({3}, 1.0f)));
+  EXPECT_ERROR(kInvalidArgument, "int32 or int64, but is float32", pool(Full({3}, 1.0f)));
   EXPECT_EQ(pool(TensorOf(FromValues(INT32, {0, 2, 0}), Form::kFlipped)).dims(),
             DDim({2, 1, 2, 2}));
 }
 
 TEST(RoiAlign, RefusesBadArguments) {
-  const Tensor x = full({1, 1, 4, 4}, 1.0f);
+  const Tensor x = Full({1, 1, 4, 4}, 1.0f);
   const std::vector<Number> box = {0, 0, 2, 2};
-  EXPECT_ERROR(kInvalidArgument, "x must have rank 4", Pool(full({1, 4, 4}, 1.0f), box, {}));
+  EXPECT_ERROR(kInvalidArgument, "x must have rank 4", Pool(Full({1, 4, 4}, 1.0f), box, {}));
   EXPECT_ERROR(kInvalidArgument, "boxes must be [R, 4], but has shape [1, 5]",
-               Pool(x, full({1, 5}, 1.0f), Counts({1}), {}));
+               Pool(x, Full({1, 5}, 1.0f), Counts({1}), {}));
   EXPECT_ERROR(kInvalidArgument, "boxes must be float32 like x, but is float64",
                Pool(x, TensorOf(Boxes(box, FLOAT64)), Counts({1}), {}));
-  EXPECT_ERROR(kNotFound, "int32", Pool(full({1, 1, 4, 4}, 1, INT32), box, {}));
+  EXPECT_ERROR(kNotFound, "int32", Pool(Full({1, 1, 4, 4}, 1, INT32), box, {}));
   EXPECT_ERROR(kInvalidArgument, "output_size [2, 0] must be positive", Pool(x, box, {2, 0}));
   EXPECT_ERROR(kInvalidArgument, "must have 1 or 2 entries",
                roi_align(x, TensorOf(Boxes(box)), Counts({1}), {2, 2, 2}));
@@ -172,9 +172,9 @@ TEST(RoiAlign, RunsByPaddlesName) {
 }
 
 TEST(RoiAlign, RefusesAVastBroadcast) {
-  const Tensor x = expand(full({}, 1), {1, 1, 1 << 20, 1 << 20});
+  const Tensor x = expand(Full({}, 1), {1, 1, 1 << 20, 1 << 20});
   EXPECT_ERROR(kResourceExhausted, "at most 2^32 elements",
-               roi_align(x, to_tensor<float>({0, 0, 1e6, 1e6}, {1, 4}), to_tensor({1}), {2}));
+               roi_align(x, ToTensor<float>({0, 0, 1e6, 1e6}, {1, 4}), ToTensor({1}), {2}));
 }
 
 }  // namespace

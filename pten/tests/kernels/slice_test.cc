@@ -64,7 +64,7 @@ TEST(Slice, WritesThroughToX) {
 
 TEST(Slice, TakesEmptyAnd0DTensors) {
   EXPECT_TRUE(Holds(slice(TensorOf(Array(INT32, {0, 5})), {0, 1}, {0, 1}, {2, 4}), {0, 3}, {}));
-  EXPECT_TRUE(Holds(slice(full({}, 7), {}, {}, {}), {}, {7}));
+  EXPECT_TRUE(Holds(slice(Full({}, 7), {}, {}, {}), {}, {7}));
 }
 
 // Paddle's programs write 10000000 for "the end".
@@ -138,7 +138,7 @@ TEST(Slice, RefusesBadArguments) {
   for (const auto& c : cases) {
     EXPECT_THAT(
         [&] {
-          slice(empty({3, 4}), c.axes, c.starts, c.ends, c.decrease_axis);
+          slice(Empty({3, 4}), c.axes, c.starts, c.ends, c.decrease_axis);
         },
         ThrowsError(c.code, "slice: " + c.message));
   }

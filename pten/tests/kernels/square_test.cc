@@ -56,8 +56,8 @@ TEST(Square, ManyTilesAndThreads) {
 }
 
 TEST(Square, WrapsIntegers) {
-  EXPECT_TRUE(Holds(square(to_tensor<int32_t>({46'341, INT32_MIN})), {2}, {-2'147'479'015, 0}));
-  EXPECT_TRUE(Holds(square(to_tensor<uint16_t>({65'535})), {1}, {1}));
+  EXPECT_TRUE(Holds(square(ToTensor<int32_t>({46'341, INT32_MIN})), {2}, {-2'147'479'015, 0}));
+  EXPECT_TRUE(Holds(square(ToTensor<uint16_t>({65'535})), {1}, {1}));
 }
 
 TEST(Square, ReadsABorrowedViewWithSteps) {
@@ -67,10 +67,10 @@ TEST(Square, ReadsABorrowedViewWithSteps) {
 }
 
 TEST(Square, RunsByName) {
-  EXPECT_TRUE(Holds(run_op("square", {{"X", to_tensor({3, -4})}})["Out"], {2}, {9, 16}));
+  EXPECT_TRUE(Holds(run_op("square", {{"X", ToTensor({3, -4})}})["Out"], {2}, {9, 16}));
 }
 
-TEST(Square, RefusesBool) { EXPECT_ERROR(kNotFound, "bool", square(full({2}, 1, BOOL))); }
+TEST(Square, RefusesBool) { EXPECT_ERROR(kNotFound, "bool", square(Full({2}, 1, BOOL))); }
 
 }  // namespace
 }  // namespace pten::test

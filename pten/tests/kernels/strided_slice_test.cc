@@ -133,7 +133,7 @@ TEST(StridedSlice, InfersWithUnknownSizes) {
 }
 
 TEST(StridedSlice, RefusesBadSteps) {
-  const Tensor x = empty({10});
+  const Tensor x = Empty({10});
   EXPECT_ERROR(kInvalidArgument, "strided_slice: strides [0] must not contain 0",
                strided_slice(x, {0}, {1}, {5}, {0}));
   EXPECT_ERROR(kInvalidArgument, "strided_slice: axes [0] and strides [] must have the same length",

@@ -133,7 +133,7 @@ TEST(Sum, HasNoMoreErrorOnALongAxis) {
   for (const DataType dtype : {FLOAT32, FLOAT64}) {
     const double expected = dtype == FLOAT32 ? 104857.6015625 : 0.1 * kLength;
     const double tolerance = dtype == FLOAT32 ? 1e-6 : 1e-14;
-    const Tensor tall = full({kLength, 3}, 0.1, dtype);
+    const Tensor tall = Full({kLength, 3}, 0.1, dtype);
     expect_near(sum(tall, 0), expected, tolerance);
     expect_near(sum(transpose(tall, {1, 0}), 1), expected, tolerance);
     expect_near(sum(contiguous(transpose(tall, {1, 0})), 1), expected, tolerance);
@@ -144,8 +144,8 @@ TEST(Sum, HasNoMoreErrorOnALongAxis) {
 }
 
 TEST(Sum, AddsHalvesInFloat32) {
-  EXPECT_TRUE(Holds(sum(full({5000, 2}, 1, FLOAT16), 0), {2}, {5000, 5000}));
-  EXPECT_TRUE(Holds(sum(full({4096}, 1, BFLOAT16)), {}, {4096}));
+  EXPECT_TRUE(Holds(sum(Full({5000, 2}, 1, FLOAT16), 0), {2}, {5000, 5000}));
+  EXPECT_TRUE(Holds(sum(Full({4096}, 1, BFLOAT16)), {}, {4096}));
   EXPECT_TRUE(Holds(sum(TensorOf(FromValues(FLOAT16, {60000, 60000, -60000}))), {}, {60000}));
 }
 
@@ -156,19 +156,19 @@ TEST(Sum, CastsEachTermFirst) {
       Check(c, AsType(SmallIntegers(UINT8, c.shape), from), {kStepped}, Match::kAnyNaN, to);
     }
   }
-  const Tensor x = to_tensor({0.75F, 0.75F, -1.5F});
+  const Tensor x = ToTensor({0.75F, 0.75F, -1.5F});
   EXPECT_TRUE(Holds(sum(x, {}, INT32), {}, {-1}));
   EXPECT_TRUE(Holds(sum(x, {}, BOOL), {}, {1}));
-  EXPECT_TRUE(Holds(sum(to_tensor({2049.F, -2048.F}), {}, FLOAT16), {}, {0}));
-  EXPECT_TRUE(Holds(sum(to_tensor({0x1p24F, 1.F}), {}, FLOAT64), {}, {0x1p24 + 1}));
+  EXPECT_TRUE(Holds(sum(ToTensor({2049.F, -2048.F}), {}, FLOAT16), {}, {0}));
+  EXPECT_TRUE(Holds(sum(ToTensor({0x1p24F, 1.F}), {}, FLOAT64), {}, {0x1p24 + 1}));
   EXPECT_EQ(sum(x, {}, UNDEFINED).dtype(), FLOAT32);
 }
 
 TEST(Sum, WidensOnlyBoolAndInt32) {
-  EXPECT_TRUE(Holds(sum(full({3}, 1 << 30, INT32)), Reshape(FromValues(INT64, {3LL << 30}), {})));
-  EXPECT_TRUE(Holds(sum(full({3}, 1 << 30, INT32), {}, INT32), {}, {-(1 << 30)}));
-  EXPECT_TRUE(Holds(sum(full({300}, 100, UINT8)), Reshape(FromValues(UINT8, {48}), {})));
-  EXPECT_EQ(sum(to_tensor<int64_t>({INT64_MAX, 1})).item<int64_t>(), INT64_MIN);
+  EXPECT_TRUE(Holds(sum(Full({3}, 1 << 30, INT32)), Reshape(FromValues(INT64, {3LL << 30}), {})));
+  EXPECT_TRUE(Holds(sum(Full({3}, 1 << 30, INT32), {}, INT32), {}, {-(1 << 30)}));
+  EXPECT_TRUE(Holds(sum(Full({300}, 100, UINT8)), Reshape(FromValues(UINT8, {48}), {})));
+  EXPECT_EQ(sum(ToTensor<int64_t>({INT64_MAX, 1})).item<int64_t>(), INT64_MIN);
 }
 
 TEST(Sum, PassesOnInfinityAndNaN) {
@@ -183,13 +183,13 @@ TEST(Sum, GivesZerosOfTheRightDtypeForNoTerms) {
       Check(c, Array(FLOAT32, c.shape), {kContiguous, kStepped}, Match::kBits, dtype);
     }
   }
-  EXPECT_TRUE(Holds(sum(empty({0, 3}), 0), {3}, {0, 0, 0}));
+  EXPECT_TRUE(Holds(sum(Empty({0, 3}), 0), {3}, {0, 0, 0}));
 }
 
 TEST(Sum, LeavesANumberAsItIs) {
   for (const IntArray& axis : {IntArray(), IntArray(0), IntArray(-1)}) {
-    EXPECT_TRUE(Holds(sum(full({}, 2.5), axis), {}, {2.5}));
-    EXPECT_TRUE(Holds(sum(full({}, 2.5), axis, std::nullopt, true), {}, {2.5}));
+    EXPECT_TRUE(Holds(sum(Full({}, 2.5), axis), {}, {2.5}));
+    EXPECT_TRUE(Holds(sum(Full({}, 2.5), axis, std::nullopt, true), {}, {2.5}));
   }
 }
 
@@ -211,14 +211,14 @@ TEST(Sum, TakesAxesFromTensors) {
 }
 
 TEST(Sum, RefusesBadArguments) {
-  const Tensor x = full({2, 3}, 1);
+  const Tensor x = Full({2, 3}, 1);
   EXPECT_ERROR(kOutOfRange, "sum: axis 2 is out of range for a tensor of rank 2", sum(x, 2));
   EXPECT_ERROR(kOutOfRange, "sum: axis -3 is out of range", sum(x, {0, -3}));
   EXPECT_ERROR(kOutOfRange, "sum: axis 4294967296 is out of range", sum(x, int64_t{1} << 32));
-  EXPECT_ERROR(kOutOfRange, "axis 1 is out of range for a tensor of rank 0", sum(full({}, 1), 1));
+  EXPECT_ERROR(kOutOfRange, "axis 1 is out of range for a tensor of rank 0", sum(Full({}, 1), 1));
   EXPECT_ERROR(kInvalidArgument, "sum: axis [1, -1] names axis 1 twice", sum(x, {1, -1}));
   EXPECT_ERROR(kInvalidArgument, "dtype", sum(x, {}, static_cast<DataType>(99)));
-  EXPECT_ERROR(kResourceExhausted, "sum: ", sum(empty({0, int64_t{1} << 60}), 0));
+  EXPECT_ERROR(kResourceExhausted, "sum: ", sum(Empty({0, int64_t{1} << 60}), 0));
 }
 
 TEST(Sum, InfersShapesWithUnknownSizesAndAxes) {

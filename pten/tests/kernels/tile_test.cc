@@ -75,20 +75,20 @@ TEST(Tile, RepeatsEachOfNineAxes) {
 }
 
 TEST(Tile, KeepsTheLayoutUnlessItAddsAxes) {
-  const Tensor image = full({1, 2, 2, 3}, 1).with_layout(DataLayout::NHWC);
+  const Tensor image = Full({1, 2, 2, 3}, 1).with_layout(DataLayout::NHWC);
   EXPECT_EQ(tile(image, {2, 1}).layout(), DataLayout::NHWC);
   EXPECT_EQ(tile(image, {2, 1, 1, 1, 1}).layout(), DataLayout::NCHW);
 }
 
 TEST(Tile, ByNameATensorBeatsAListWhichBeatsTheAttribute) {
-  NamedTensors inputs = {{"X", full({1}, 0)}};
+  NamedTensors inputs = {{"X", Full({1}, 0)}};
   const auto length = [&] {
     return run_op("tile", inputs, {{"repeat_times", {2}}})["Out"].numel();
   };
   EXPECT_EQ(length(), 2);
-  inputs.push_back({"repeat_times_tensor", {to_tensor({3})}});
+  inputs.push_back({"repeat_times_tensor", {ToTensor({3})}});
   EXPECT_EQ(length(), 3);
-  inputs.push_back({"RepeatTimes", to_tensor({4})});
+  inputs.push_back({"RepeatTimes", ToTensor({4})});
   EXPECT_EQ(length(), 4);
 }
 
@@ -101,7 +101,7 @@ TEST(Tile, InfersWithUnknownSizes) {
 }
 
 TEST(Tile, RefusesBadArguments) {
-  const Tensor x = full({4}, 1);
+  const Tensor x = Full({4}, 1);
   EXPECT_ERROR(kInvalidArgument, "tile: repeat_times [2, -1] has the negative count -1",
                tile(x, {2, -1}));
   EXPECT_ERROR(kInvalidArgument, "tile: rank must be at most 9", tile(x, std::vector(10, 1)));

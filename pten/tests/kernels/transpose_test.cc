@@ -72,7 +72,7 @@ TEST(Transpose, InfersWithUnknownSizes) {
 }
 
 TEST(Transpose, RefusesWhatIsNotAPermutation) {
-  const Tensor x = empty({2, 3});
+  const Tensor x = Empty({2, 3});
   EXPECT_ERROR(kInvalidArgument, "transpose: perm [0] must have one entry for each axis",
                transpose(x, {0}));
   EXPECT_ERROR(kInvalidArgument, "transpose: perm [0, -2] names axis 0 twice",

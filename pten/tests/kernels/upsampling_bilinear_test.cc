@@ -85,7 +85,7 @@ TEST(UpsamplingBilinear, EnoughForTilesAndThreads) {
 }
 
 TEST(UpsamplingBilinear, BordersFade) {
-  EXPECT_TRUE(Holds(upsampling({full({1, 1, 1, 2}, 16)}, {2}, kBilinear), {1, 1, 2, 4},
+  EXPECT_TRUE(Holds(upsampling({Full({1, 1, 1, 2}, 16)}, {2}, kBilinear), {1, 1, 2, 4},
                     {9, 12, 12, 9, 9, 12, 12, 9}));
 }
 
@@ -106,17 +106,17 @@ TEST(UpsamplingBilinear, InfersWithUnknownSizes) {
 }
 
 TEST(UpsamplingBilinear, RefusesBadArguments) {
-  const Tensor x = empty({2, 3, 4, 6});
-  const Tensor weight = empty({3, 1, 4, 4});
+  const Tensor x = Empty({2, 3, 4, 6});
+  const Tensor weight = Empty({3, 1, 4, 4});
   const std::tuple<Tensors, IntArray, std::string> cases[] = {
       {{x, weight, weight}, {2}, "bilinear takes the data and a weight, but inputs holds 3"},
-      {{empty({2, 3, 4, 6}, INT32)}, {2}, "bilinear needs floats, but input 0 is int32"},
+      {{Empty({2, 3, 4, 6}, INT32)}, {2}, "bilinear needs floats, but input 0 is int32"},
       {{x}, {2, 3}, "bilinear needs one factor for the height and the width, but scale is [2, 3]"},
-      {{x, empty({3, 1, 4, 4}, FLOAT64)}, {2}, "the weight is float64, but the data is float32"},
+      {{x, Empty({3, 1, 4, 4}, FLOAT64)}, {2}, "the weight is float64, but the data is float32"},
       {{x, weight},
        {3},
        "the weight must have shape [3, 1, 5, 5] for scale [3], but has shape [3, 1, 4, 4]"},
-      {{x, empty({3, 4, 4})}, {2}, "the weight must have shape [3, 1, 4, 4]"}};
+      {{x, Empty({3, 4, 4})}, {2}, "the weight must have shape [3, 1, 4, 4]"}};
   for (const auto& bad : cases) {
     EXPECT_ERROR(kInvalidArgument, "upsampling: " + std::get<2>(bad),
                  upsampling(std::get<0>(bad), std::get<1>(bad), kBilinear));

@@ -129,7 +129,7 @@ TEST(Upsampling, InfersWithUnknownSizes) {
 }
 
 TEST(Upsampling, RefusesBadArguments) {
-  const Tensor x = empty({2, 3, 4, 6});
+  const Tensor x = Empty({2, 3, 4, 6});
   Array channels_last(FLOAT32, {2, 4, 6, 3});
   channels_last.layout = DataLayout::NHWC;
   const struct {
@@ -145,24 +145,24 @@ TEST(Upsampling, RefusesBadArguments) {
       {{x}, {2, 0}, "scale [2, 0] must be at least 1"},
       {{x}, {-2}, "scale [-2] must be at least 1"},
       {{x}, {1LL << 62}, "scale [4611686018427387904] makes size 4 too large"},
-      {{x, empty({3, 4, 6})}, {2}, "input 1 must be [N, C, H, W], but has shape [3, 4, 6]"},
+      {{x, Empty({3, 4, 6})}, {2}, "input 1 must be [N, C, H, W], but has shape [3, 4, 6]"},
       {{TensorOf(channels_last)},
        {2},
        "input 0 must be [N, C, H, W], but has shape [2, 4, 6, 3] and layout NHWC"},
-      {{x, empty({2, 3, 4, 6}, FLOAT64)}, {2}, "input 1 is float64, but input 0 is float32"},
-      {{x, empty({1, 3, 4, 6})},
+      {{x, Empty({2, 3, 4, 6}, FLOAT64)}, {2}, "input 1 is float64, but input 0 is float32"},
+      {{x, Empty({1, 3, 4, 6})},
        {2},
        "input 1 has shape [1, 3, 4, 6], but its batch size must be 2"},
-      {{x, empty({2, 1, 4, 6})},
+      {{x, Empty({2, 1, 4, 6})},
        {2},
        "input 1 has shape [2, 1, 4, 6], but its channel count must be 3",
        kSum},
-      {{x, empty({2, 3, 4, 8})},
+      {{x, Empty({2, 3, 4, 8})},
        {2},
        "input 1 has shape [2, 3, 4, 8], but its height and width must divide the output's 8 and "
        "12"},
-      {{x, empty({2, 3, 16, 6})}, {2}, "input 1 has shape [2, 3, 16, 6], but its height and width"},
-      {{empty({2, 3, 0, 6})}, {2}, "input 0 has shape [2, 3, 0, 6], but its height and width"},
+      {{x, Empty({2, 3, 16, 6})}, {2}, "input 1 has shape [2, 3, 16, 6], but its height and width"},
+      {{Empty({2, 3, 0, 6})}, {2}, "input 0 has shape [2, 3, 0, 6], but its height and width"},
       {{x}, {2}, "multi_input_mode must be one of concat, sum, but is 7", MultiInputMode{7}},
   };
   for (const auto& c : cases) {

@@ -66,8 +66,8 @@ TEST(Where, KeepsEveryBitPatternOfAHalf) {
     Array all = Arange(UINT16, {1 << 16});
     all.dtype = dtype;
     const Tensor x = TensorOf(all, Form::kStepped);
-    EXPECT_TRUE(Holds(where(full({}, true, BOOL), x, full({}, 0, dtype)), all));
-    EXPECT_TRUE(Holds(where(full({}, false, BOOL), full({}, 0, dtype), x), all));
+    EXPECT_TRUE(Holds(where(Full({}, true, BOOL), x, Full({}, 0, dtype)), all));
+    EXPECT_TRUE(Holds(where(Full({}, false, BOOL), Full({}, 0, dtype), x), all));
   }
 }
 
@@ -89,7 +89,7 @@ TEST(Where, PromotesEvenWithA0DOperand) {
 }
 
 TEST(Where, KeepsChannelsLastFromAnyOperand) {
-  const Tensor plain = full({1, 2, 2, 3}, 1, BOOL);
+  const Tensor plain = Full({1, 2, 2, 3}, 1, BOOL);
   const Tensor image = plain.with_layout(DataLayout::NHWC);
   EXPECT_EQ(where(image, plain, plain).layout(), DataLayout::NHWC);
   EXPECT_EQ(where(plain, image, plain).layout(), DataLayout::NHWC);
@@ -98,7 +98,7 @@ TEST(Where, KeepsChannelsLastFromAnyOperand) {
 
 TEST(Where, RunsAndInfersByName) {
   const NamedTensors inputs = {
-      {"Condition", to_tensor({true, false})}, {"X", to_tensor({1, 2})}, {"Y", to_tensor({3, 4})}};
+      {"Condition", ToTensor({true, false})}, {"X", ToTensor({1, 2})}, {"Y", ToTensor({3, 4})}};
   EXPECT_TRUE(Holds(run_op("where", inputs)["Out"], {2}, {1, 4}));
   const NamedMetas metas = {{"Condition", MetaTensor(BOOL, {-1, 1, -1})},
                             {"X", MetaTensor(FLOAT16, {-1, 1})},
@@ -107,15 +107,15 @@ TEST(Where, RunsAndInfersByName) {
 }
 
 TEST(Where, RefusesBadArguments) {
-  const Tensor mask = empty({2}, BOOL);
-  const Tensor x = empty({2});
+  const Tensor mask = Empty({2}, BOOL);
+  const Tensor x = Empty({2});
   EXPECT_ERROR(kInvalidArgument, "where: condition must be bool, but is float32", where(x, x, x));
   EXPECT_ERROR(kInvalidArgument, "where: dtypes float32 and int32 do not promote",
-               where(mask, x, empty({}, INT32)));
+               where(mask, x, Empty({}, INT32)));
   EXPECT_ERROR(kInvalidArgument, "where: shapes [2] and [3] do not broadcast",
-               where(mask, x, empty({3})));
+               where(mask, x, Empty({3})));
   EXPECT_ERROR(kInvalidArgument, "where: shapes [2] and [3] do not broadcast",
-               where(empty({3}, BOOL), x, x));
+               where(Empty({3}, BOOL), x, x));
 }
 
 }  // namespace

@@ -38,6 +38,9 @@ struct OpUnderTest {
   std::function<Array(const Arrays& inputs)> reference;
   Result result = Result::kComputed;
   Match match = Match::kBits;
+
+  // Whether a call may wait for the GPU, as it must to report a bad index.
+  bool waits = false;
 };
 
 // Each of these runs on every SIMD target:
@@ -46,6 +49,9 @@ struct OpUnderTest {
 //  - for an elementwise operator, each input in each form as `out`.
 // The last two take the thread counts in turn. Every run must leave its inputs, and all memory
 // around its result, as they were. The first failure ends the sweep.
+//
+// A GPU has no targets, and in place of the thread counts it takes a full grid and grids of a few
+// blocks, both orders of the emulator's threads, and both widths of index.
 //
 // Large cases save time with fewer `forms`.
 testing::AssertionResult MatchesReference(const OpUnderTest& op, const Arrays& inputs,

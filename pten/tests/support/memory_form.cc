@@ -133,7 +133,13 @@ std::vector<Form> AllForms() {
   return forms;
 }
 
-GuardedTensor::GuardedTensor(const MetaTensor& meta, Form form, Guard guard) {
+GuardedTensor::GuardedTensor(const MetaTensor& meta, Form form, Guard guard)
+    : GuardedTensor(meta, nullptr, form, guard) {}
+
+GuardedTensor::GuardedTensor(const Array& values, Form form, Guard guard)
+    : GuardedTensor(MetaTensor(values.dtype, values.shape, values.layout), &values, form, guard) {}
+
+GuardedTensor::GuardedTensor(const MetaTensor& meta, const Array* values, Form form, Guard guard) {
   const DDim strides = StridesOf(form, meta.dims());
   const int64_t lead = form == Form::kOffset ? kOffsetElements : 0;
   int64_t origin = lead;
@@ -146,34 +152,42 @@ GuardedTensor::GuardedTensor(const MetaTensor& meta, Form form, Guard guard) {
 
   const size_t size = SizeOf(meta.dtype());
   block_ = std::make_shared<GuardedBlock>(static_cast<size_t>(count) * size, size, guard);
-  std::byte* first = block_->bytes().data();
-  BlobOptions options = {.layout = meta.layout(), .deleter = [owner = block_](void*) {}};
-  if (lead == 0) {
-    options.strides = strides;
-    tensor_ =
-        from_blob(first + static_cast<size_t>(origin) * size, meta.dims(), meta.dtype(), options);
-    return;
+  MetaTensor placed = meta;
+  placed.set_dims(meta.dims(), strides);
+  placed.set_offset(origin);
+  const auto view_of = [&](const Tensor& bytes) {
+    return Tensor(std::make_shared<DenseTensor>(bytes.dense().Holder(), placed));
+  };
+  tensor_ = on_host_ = view_of(HostBytes());
+  if (values != nullptr) {
+    const std::byte* next = values->at(0);
+    ForEachRun(on_host_, [&](std::byte* address, size_t bytes) {
+      std::memcpy(address, std::exchange(next, next + bytes), bytes);
+    });
   }
-  // A blob begins at its lowest element, so borrow the whole block and narrow it.
-  tensor_ = from_blob(first, {count}, meta.dtype(), options);
-  MetaTensor& narrowed = *static_cast<DenseTensor&>(*tensor_.impl()).mutable_meta();
-  narrowed.set_dims(meta.dims(), strides);
-  narrowed.set_offset(origin);
+  if (!TestsGpu()) return;
+  const MetaTensor bytes(DataType::UINT8, {std::ssize(block_->bytes())});
+  device_bytes_ = Tensor(std::make_shared<DenseTensor>(GPUContext::Current().allocator(), bytes));
+  device_bytes_.copy_(HostBytes(), /*blocking=*/false);
+  tensor_ = view_of(device_bytes_);
 }
 
-GuardedTensor::GuardedTensor(const Array& values, Form form, Guard guard)
-    : GuardedTensor(MetaTensor(values.dtype, values.shape, values.layout), form, guard) {
-  const std::byte* next = values.at(0);
-  ForEachRun(tensor_, [&](std::byte* address, size_t bytes) {
-    std::memcpy(address, std::exchange(next, next + bytes), bytes);
-  });
+Tensor GuardedTensor::HostBytes() const {
+  return from_blob(block_->bytes().data(), {std::ssize(block_->bytes())}, DataType::UINT8,
+                   {.deleter = [owner = block_](void*) {}});
+}
+
+std::span<const std::byte> GuardedTensor::memory() const {
+  if (device_bytes_.defined()) HostBytes().copy_(device_bytes_, /*blocking=*/true);
+  return block_->bytes();
 }
 
 bool GuardedTensor::OnlyElementsWereWritten() {
-  ForEachRun(tensor_, [](std::byte* address, size_t bytes) {
+  const std::span<const std::byte> all = memory();
+  ForEachRun(on_host_, [](std::byte* address, size_t bytes) {
     std::memset(address, std::to_integer<int>(kPoison), bytes);
   });
-  return IsPoison(block_->bytes()) && block_->MarginsAreIntact();
+  return IsPoison(all) && block_->MarginsAreIntact();
 }
 
 Tensor TensorOf(const Array& values, Form form) { return GuardedTensor(values, form).tensor(); }
@@ -181,7 +195,7 @@ Tensor TensorOf(const Array& values, Form form) { return GuardedTensor(values, f
 Array Read(const Tensor& tensor) {
   Array values(tensor.dtype(), tensor.dims());
   std::byte* next = values.at(0);
-  ForEachRun(tensor, [&](const std::byte* address, size_t bytes) {
+  ForEachRun(OnHost(tensor), [&](const std::byte* address, size_t bytes) {
     std::memcpy(std::exchange(next, next + bytes), address, bytes);
   });
   return values;
@@ -199,8 +213,9 @@ testing::AssertionResult Holds(const Tensor& tensor, const Array& expected, Matc
            << fmt::format("the tensor is {}, but should be {}{} with {} elements", tensor.meta(),
                           expected.dtype, expected.shape, expected.size());
   }
-  if (HasBits(tensor, expected)) return testing::AssertionSuccess();
-  const Array actual = Read(tensor);
+  const Tensor on_host = OnHost(tensor);
+  if (HasBits(on_host, expected)) return testing::AssertionSuccess();
+  const Array actual = Read(on_host);
   const Real tolerance = match == Match::kClose ? ToleranceFor(expected) : 0;
   for (int64_t i = 0; i < actual.size(); ++i) {
     if (Matches(actual, expected, i, match)) continue;

@@ -1,5 +1,4 @@
-// From an Array to a Tensor and back. A backend with memory of its own would upload and download
-// here, and the tests of the operators would stay as they are.
+// From an Array to a Tensor on TestPlace(), and back.
 #pragma once
 
 #include <gtest/gtest.h>
@@ -13,6 +12,7 @@
 #include "pten/api/include/tensor.h"
 #include "pten/tests/support/array.h"
 #include "pten/tests/support/guarded_memory.h"
+#include "pten/tests/support/place.h"
 
 namespace pten::test {
 
@@ -43,7 +43,8 @@ constexpr bool IsBroadcast(Form form) { return form >= Form::kBroadcastInner; }
 
 std::vector<Form> AllForms();
 
-// A tensor in guarded memory, whose gaps are poisoned.
+// A tensor in guarded memory, whose gaps are poisoned. On a GPU it is a copy of that memory, with
+// nothing around it: there the emulator or compute-sanitizer is the guard.
 class GuardedTensor {
  public:
   // Its elements are poison too.
@@ -55,13 +56,19 @@ class GuardedTensor {
   const Tensor& tensor() const { return tensor_; }
 
   // Every byte from the lowest element to the highest.
-  std::span<const std::byte> memory() const { return block_->bytes(); }
+  std::span<const std::byte> memory() const;
 
   // Whether all but the elements is still poison. It poisons the elements to find out.
   bool OnlyElementsWereWritten();
 
  private:
+  GuardedTensor(const MetaTensor& meta, const Array* values, Form form, Guard guard);
+
+  Tensor HostBytes() const;
+
   std::shared_ptr<GuardedBlock> block_;
+  Tensor on_host_;
+  Tensor device_bytes_;
   Tensor tensor_;
 };
 

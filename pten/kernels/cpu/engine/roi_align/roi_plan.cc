@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "pten/core/ceil_div.h"
+#include "pten/core/check.h"
 
 namespace pten::cpu {
 namespace {

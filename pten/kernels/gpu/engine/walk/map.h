@@ -23,7 +23,7 @@ using Stored = std::conditional_t<std::is_same_v<T, bool>, uint8_t, T>;
 template <class... In, class Functor, class... Word>
 __device__ uint32_t MapTruths(const Functor& functor, Word... words) {
   constexpr uint32_t kLowBits = 0x7f7f7f7f;
-  const uint32_t truths[] = {((words & kLowBits) + kLowBits | words)...};  // In the top bits.
+  const uint32_t truths[] = {(((words & kLowBits) + kLowBits) | words)...};  // In the top bits.
   uint32_t result = 0;
 #pragma unroll
   for (uint32_t row = 0; row < 1U << sizeof...(In); ++row) {

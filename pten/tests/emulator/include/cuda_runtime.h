@@ -1,0 +1,53 @@
+// What makes a .cu file C++ for the host's compiler: CUDA's keywords, and launching a kernel.
+#pragma once
+
+#include <cuda_runtime_api.h>
+#include <device_functions.h>
+
+#include <functional>
+
+// NOLINTBEGIN(bugprone-reserved-identifier): CUDA's names.
+#define __global__
+#define __device__
+#define __host__
+#define __forceinline__ inline
+#define __grid_constant__
+#define __launch_bounds__(...)
+// NOLINTEND(bugprone-reserved-identifier)
+
+#pragma GCC visibility push(default)
+namespace pten::emulator {
+
+// Queues `thread`, to be called once for each thread of the grid.
+cudaError_t Launch(const cudaLaunchConfig_t& config, std::function<void()> thread);
+
+// The running block's memory for the variable that `key` stands for.
+void* StaticShared(const void* key, size_t bytes, size_t alignment);
+void* DynamicShared();
+
+template <class T, class Site>
+T& SharedAt(Site /*site*/) {
+  static char key = 0;
+  return *static_cast<T*>(StaticShared(&key, sizeof(T), alignof(T)));
+}
+
+}  // namespace pten::emulator
+#pragma GCC visibility pop
+
+template <class... Parameters, class... Args>
+cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t* config, void (*kernel)(Parameters...),
+                               Args&&... args) {
+  return pten::emulator::Launch(*config, [kernel, args...] { kernel(args...); });
+}
+
+// The counterparts of pten/kernels/gpu/engine/shared_memory.h.
+#define PT_SHARED(name, ...) auto& name = ::pten::emulator::SharedAt<__VA_ARGS__>([] {})
+
+namespace pten::gpu {
+
+template <class T>
+T* DynamicShared() {
+  return static_cast<T*>(emulator::DynamicShared());
+}
+
+}  // namespace pten::gpu
