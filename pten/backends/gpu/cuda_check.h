@@ -2,9 +2,11 @@
 
 #include <cuda_runtime_api.h>
 
+#include "pten/core/macros.h"
+
 namespace pten::gpu {
 
-[[noreturn]] void ThrowCudaError(cudaError_t status, const char* action);
+[[noreturn]] PT_API void ThrowCudaError(cudaError_t status, const char* action);
 
 // CheckCuda(cudaEventRecord(event, stream), "record an event");
 inline void CheckCuda(cudaError_t status, const char* action) {
