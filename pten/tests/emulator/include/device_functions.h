@@ -152,4 +152,17 @@ inline uint32_t __dp4a(uint32_t a, uint32_t b, uint32_t sum) {
   return sum;
 }
 
+// Multiplies the halves of `pair` by the two low or the two high bytes, and adds both to `sum`.
+template <class Word>
+Word __dp2a_lo(Word pair, Word bytes, Word sum) {
+  using Half = std::conditional_t<std::is_signed_v<Word>, int16_t, uint16_t>;
+  using Byte = std::conditional_t<std::is_signed_v<Word>, int8_t, uint8_t>;
+  return static_cast<Word>(int64_t{sum} + static_cast<Half>(pair) * static_cast<Byte>(bytes) +
+                           static_cast<Half>(pair >> 16) * static_cast<Byte>(bytes >> 8));
+}
+template <class Word>
+Word __dp2a_hi(Word pair, Word bytes, Word sum) {
+  return __dp2a_lo<Word>(pair, bytes >> 16, sum);
+}
+
 // NOLINTEND(bugprone-reserved-identifier)
