@@ -26,6 +26,8 @@ set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS -O0)
 # The shared library hides cpu_count.cc, whose tests need to give it a fake file system.
 pten_add_tests(pten_tests OFF ${sources} ../backends/cpu/cpu_count.cc)
 target_link_libraries(pten_tests PRIVATE pten_kernel_tests pten::pten absl::strings)
+set_source_files_properties(api/creation_test.cc PROPERTIES
+  COMPILE_DEFINITIONS PTEN_WITH_CUDA=$<BOOL:${PTEN_WITH_CUDA}>)
 gtest_discover_tests(pten_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600)
 
 if(PTEN_WITH_CUDA)

@@ -86,8 +86,3 @@ def set_num_threads(count: int) -> None:
 def get_num_threads() -> int:
     """The most threads that one operator uses."""
     return _core.get_num_threads()
-
-
-# help() lists a function, and pickle names it, by this.
-for _name in __all__:
-    globals()[_name].__module__ = "pten"

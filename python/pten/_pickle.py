@@ -5,6 +5,8 @@ stored in users' files, so they never change. Version 1 has two kinds:
 
     "DenseTensor", dtype, shape, layout, data    data: the elements, row-major and little-endian
     "SelectedRows", rows, value, height          value: a DenseTensor
+
+The place is not stored: a tensor loads on the CPU, so that any machine can open it.
 """
 
 from __future__ import annotations
@@ -24,7 +26,7 @@ VERSION = 1
 def reduce(tensor: Tensor, protocol: int) -> tuple[Callable[..., Tensor], tuple[object, ...]]:
     if tensor.is_selected_rows():
         return load, (VERSION, "SelectedRows", tensor.rows, tensor.value, tensor.height)
-    elements = memoryview(_core.bytes_of(tensor.contiguous()))
+    elements = memoryview(_core.bytes_of(tensor.cpu().contiguous()))
     data = pickle.PickleBuffer(elements) if protocol >= 5 else elements.tobytes()
     return load, (VERSION, "DenseTensor", tensor.dtype, tensor.shape, tensor.layout, data)
 

@@ -62,6 +62,10 @@ class Tensor(_core.TensorBase):
         """A copy in another dtype. See `pten.cast`."""
         return ops.cast(self, dtype)
 
+    def cpu(self) -> Tensor:
+        """This tensor if it is on the CPU, and else a copy there."""
+        return self if self.place == "cpu" else self.copy_to("cpu")
+
     def contiguous(self) -> Tensor:
         """The same elements in row-major order without gaps: a view if possible, else a copy."""
         return ops.contiguous(self)
@@ -75,11 +79,16 @@ class Tensor(_core.TensorBase):
         return ops.transpose(self, perm)
 
     def numpy(self) -> NDArray[Any]:
-        """A NumPy array over the same memory, whatever the strides. bfloat16 needs `ml_dtypes`."""
+        """A NumPy array over the same memory, whatever the strides, or a copy from a GPU.
+
+        bfloat16 needs `ml_dtypes`.
+        """
         import numpy
 
         if self.is_selected_rows():
             raise TypeError("a SelectedRows is not an array; use its rows, value and height")
+        if self.place.startswith("gpu:"):
+            return self.cpu().numpy()
         if self.dtype != "bfloat16":
             return numpy.asarray(memoryview(self))
         try:
@@ -93,6 +102,8 @@ class Tensor(_core.TensorBase):
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         import numpy
 
+        if copy is False and self.place.startswith("gpu:"):
+            raise ValueError(f"copy is False, but the tensor is on {self.place}")
         array = numpy.asarray(self.numpy(), dtype)
         return array.copy() if copy else array
 

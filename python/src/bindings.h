@@ -14,6 +14,7 @@ using TensorClass = nb::class_<Tensor>;
 TensorClass BindTensorObject(nb::module_& module);
 void BindDLPack(nb::module_& module, TensorClass& tensor);
 void BindBuffer(nb::module_& module, TensorClass& tensor);
+void BindGpu(nb::module_& module, TensorClass& tensor);
 void BindIndexing(TensorClass& tensor);
 void BindOperators(nb::module_& module);
 void BindByName(nb::module_& module);

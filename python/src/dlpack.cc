@@ -8,9 +8,11 @@
 #include <utility>
 
 #include "pten/api/include/creation.h"
+#include "pten/backends/gpu/gpu_context.h"
 #include "pten/core/check.h"
 #include "python/src/bindings.h"
 #include "python/src/dlpack_abi.h"
+#include "python/src/gpu.h"
 
 namespace pten::python {
 namespace {
@@ -26,16 +28,30 @@ DataType DataTypeFor(dlpack::dtype dtype) {
                               dtype.code, dtype.bits, dtype.lanes));
 }
 
+using IntPair = std::pair<int, int>;
+
+// Pinned memory passes for CPU memory both ways, which every library takes.
+std::optional<Place> PlaceFor(IntPair device) {
+  if (device.first == dlpack::kCuda) return GPUPlace(device.second);
+  if (device.first == dlpack::kCpu || device.first == dlpack::kPinnedHost) return CPUPlace();
+  return std::nullopt;
+}
+
+IntPair DeviceOf(const Place& place) {
+  return place.is_host() ? IntPair(dlpack::kCpu, 0) : IntPair(dlpack::kCuda, place.GetDeviceId());
+}
+
 Tensor Borrow(const dlpack::dltensor& source, bool read_only, std::function<void(void*)> deleter) {
-  const int32_t device = source.device.device_type;
-  PT_CHECK(device == dlpack::kCpu || device == dlpack::kPinnedHost, kUnavailable,
-           "the memory must be on the CPU, but its DLPack device type is {}", device);
+  const std::optional<Place> place = PlaceFor({source.device.device_type, source.device.device_id});
+  PT_CHECK(place, kUnavailable,
+           "the memory must be on the CPU or a CUDA device, but its DLPack device type is {}",
+           source.device.device_type);
   PT_CHECK(source.ndim >= 0 && source.ndim <= kMaxRank, kInvalidArgument,
            "the rank must be at most {}, but is {}", kMaxRank, source.ndim);
   const DataType dtype = DataTypeFor(source.dtype);
   const DDim dims(source.shape, static_cast<size_t>(source.ndim));
 
-  BlobOptions options = {.deleter = std::move(deleter)};
+  BlobOptions options = {.place = *place, .deleter = std::move(deleter)};
   std::byte* data = nullptr;
   if (std::ranges::count(dims, 0) == 0) {  // Else the address and the strides mean nothing.
     data = static_cast<std::byte*>(source.data) + source.byte_offset;
@@ -75,12 +91,22 @@ Tensor ConsumeCapsule(nb::handle capsule, std::string_view name) {
   }
 }
 
-// The names and constants in `object.__dlpack__(max_version=(1, 0))`, made once.
+// pten's stream on the device of `object`. None stands for the default one, so only a thread that
+// has another needs to ask where `object` is.
+nb::object StreamFor(nb::handle object) {
+  if (!HasOwnStream()) return nb::none();
+  const auto [type, device] = nb::cast<IntPair>(object.attr("__dlpack_device__")());
+  if (type != dlpack::kCuda) return nb::none();
+  return nb::int_(reinterpret_cast<intptr_t>(GPUContext::Current(device).stream()));
+}
+
+// The names and constants in `object.__dlpack__(max_version=(1, 0), stream=...)`, made once.
 struct Request {
   nb::handle method = PyUnicode_InternFromString("__dlpack__");
   nb::handle is_neg = PyUnicode_InternFromString("is_neg");
-  nb::handle keywords =
-      nb::make_tuple(nb::steal(PyUnicode_InternFromString("max_version"))).release();
+  nb::handle keywords = nb::make_tuple(nb::steal(PyUnicode_InternFromString("max_version")),
+                                       nb::steal(PyUnicode_InternFromString("stream")))
+                            .release();
   nb::handle max_version = nb::make_tuple(1, 0).release();
 };
 
@@ -109,8 +135,9 @@ nb::object ToCapsule(const DenseTensor& tensor, [[maybe_unused]] uint64_t flags)
 
   Managed& managed = owner->managed;
   if constexpr (std::is_same_v<Managed, Versioned>) managed.flags = flags;
+  const auto [device_type, device_id] = DeviceOf(tensor.place());
   managed.tensor = {.data = tensor.unchecked_data(),
-                    .device = {.device_type = dlpack::kCpu, .device_id = 0},
+                    .device = {.device_type = device_type, .device_id = device_id},
                     .ndim = tensor.dims().size(),
                     .dtype = dlpack::DtypeFor(tensor.dtype()),
                     .shape = owner->dims.begin(),
@@ -136,23 +163,38 @@ const char* ReasonToCopy(const DenseTensor& tensor, bool is_versioned) {
   return nullptr;
 }
 
-using IntPair = std::pair<int, int>;
-
-nb::object ExportDLPack(const Tensor& self, nb::handle stream, std::optional<IntPair> max_version,
-                        std::optional<IntPair> dl_device, std::optional<bool> copy) {
-  PT_CHECK(stream.is_none() || stream.equal(nb::int_(-1)), kInvalidArgument,
-           "__dlpack__: stream must be None on the CPU, but is {}", nb::repr(stream).c_str());
-  if (!self.place().is_host() || (dl_device && dl_device->first != dlpack::kCpu)) {
-    throw nb::buffer_error("__dlpack__: only CPU memory can be exported, and only to the CPU");
+// Makes the consumer's stream follow pten's, and keeps the memory from reuse until it is done.
+void HandOver(const DenseTensor& tensor, std::optional<intptr_t> stream) {
+  if (stream == dlpack::kNoStream) return;
+  if (tensor.place().is_host()) {
+    PT_CHECK(!stream, kInvalidArgument, "__dlpack__: stream must be None on the CPU, but is {}",
+             *stream);
+    return;
   }
+  const intptr_t handle = stream.value_or(1);
+  PT_CHECK(handle > 0, kInvalidArgument,
+           "__dlpack__: stream must be None, -1 or a positive handle, but is {}", handle);
+  const int device = tensor.place().GetDeviceId();
+  GPUContext::Current(device).RunBefore(ToStream(handle));
+  if (handle == dlpack::kPerThreadStream) return;  // The thread that frees it may have another.
+  GPUContext({.device = device, .stream = ToStream(handle)}).RecordUse(tensor);
+}
+
+nb::object ExportDLPack(const Tensor& self, std::optional<intptr_t> stream,
+                        std::optional<IntPair> max_version, std::optional<IntPair> dl_device,
+                        std::optional<bool> copy) {
+  const std::optional<Place> place = PlaceFor(dl_device.value_or(DeviceOf(self.place())));
+  if (!place) throw nb::buffer_error("__dlpack__: dl_device must be the CPU or a CUDA device");
+  const bool moves = DeviceOf(*place) != DeviceOf(self.place());
   const bool is_versioned = max_version && max_version->first >= 1;
-  const char* reason = ReasonToCopy(self.dense(), is_versioned);
+  const char* reason = moves ? "is on another device" : ReasonToCopy(self.dense(), is_versioned);
   if (reason != nullptr && copy == false) {
     throw nb::buffer_error(
         fmt::format("__dlpack__: copy is False, but the tensor {}", reason).c_str());
   }
   const bool copies = reason != nullptr || copy == true;
-  const Tensor tensor = copies ? CopyOf(self) : self;
+  const Tensor tensor = copies ? CopyOf(self, *place, /*blocking=*/moves) : self;
+  HandOver(tensor.dense(), stream);
   const uint64_t flags =
       (copies ? dlpack::kIsCopy : 0) | (tensor.is_read_only() ? dlpack::kReadOnly : 0);
   return (is_versioned ? ToCapsule<Versioned> : ToCapsule<Legacy>)(tensor.dense(), flags);
@@ -168,14 +210,16 @@ std::optional<Tensor> ImportDLPack(nb::handle object, std::string_view name) {
   PT_CHECK(!nb::hasattr(object, request.is_neg) || !object.attr(request.is_neg)().is(Py_True),
            kInvalidArgument, "{} has PyTorch's negative bit set; call resolve_neg() first", name);
 
-  PyObject* arguments[] = {object.ptr(), request.max_version.ptr()};
+  const nb::object stream = StreamFor(object);
+  PyObject* arguments[] = {object.ptr(), request.max_version.ptr(), stream.ptr()};
   PyObject* capsule =
       PyObject_VectorcallMethod(request.method.ptr(), arguments, 1, request.keywords.ptr());
   if (capsule != nullptr) return ConsumeCapsule(nb::steal(capsule), name);
 
   const nb::python_error refusal;
   if (refusal.matches(PyExc_TypeError)) {  // It predates `max_version`.
-    return ConsumeCapsule(object.attr(request.method)(), name);
+    const nb::object method = object.attr(request.method);
+    return ConsumeCapsule(stream.is_none() ? method() : method(nb::arg("stream") = stream), name);
   }
   if (!IsNumPyBfloat16(object)) throw nb::python_error(refusal);
   const Tensor bits = ToTensor(object.attr("view")("uint16"), name);
@@ -195,7 +239,7 @@ void BindDLPack(nb::module_& module, TensorClass& tensor) {
       .def("__dlpack__", ExportDLPack, nb::kw_only(), nb::arg("stream") = nb::none(),
            nb::arg("max_version") = nb::none(), nb::arg("dl_device") = nb::none(),
            nb::arg("copy") = nb::none())
-      .def("__dlpack_device__", [](const Tensor& /*self*/) { return IntPair(dlpack::kCpu, 0); });
+      .def("__dlpack_device__", [](const Tensor& self) { return DeviceOf(self.place()); });
 }
 
 }  // namespace pten::python

@@ -124,8 +124,11 @@ void Assign(const Tensor& self, nb::handle key, nb::handle object) {
   Tensor target = Select(self, key);
   PT_CHECK(!target.is_read_only(), kPermissionDenied, "the tensor is read-only");
   const std::optional<Scalar> number = TryNumber(object, "the value");
-  const Tensor value =
-      number ? NumberTensor(*number, target.dtype()) : ToTensor(object, "the value");
+  Tensor value = number ? NumberTensor(*number, target.dtype(), target.place())
+                        : ToTensor(object, "the value");
+  if (value.place() != target.place() && !(value.place().is_host() && target.place().is_host())) {
+    value = CopyOf(value, target.place(), /*blocking=*/true);
+  }
   Tensor source = BroadcastTo(value, target.dims());
 
   const ReleasedGil released(target.numel() > kMostElementsUnderGil);
@@ -133,7 +136,7 @@ void Assign(const Tensor& self, nb::handle key, nb::handle object) {
   if (value.dtype() != target.dtype() || overlap == Overlap::kPartial) {
     source = BroadcastTo(value.cast(target.dtype()), target.dims());  // A copy, in any case.
   }
-  target.copy_(source, /*blocking=*/true);
+  target.copy_(source, /*blocking=*/false);
 }
 
 }  // namespace

@@ -37,6 +37,7 @@ NB_MODULE(_core, module) {
   TensorClass tensor = BindTensorObject(module);
   BindDLPack(module, tensor);
   BindBuffer(module, tensor);
+  BindGpu(module, tensor);
   BindIndexing(tensor);
   BindOperators(module);
   BindByName(module);

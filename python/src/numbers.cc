@@ -22,10 +22,10 @@ DataType Promote(DataType tensor, const Scalar& number) {
   return tensor == DataType::FLOAT64 ? DataType::COMPLEX128 : DefaultDataType(number);
 }
 
-Tensor NumberTensor(const Scalar& number, DataType dtype) {
+Tensor NumberTensor(const Scalar& number, DataType dtype, const Place& place) {
   PT_CHECK(number.FitsIn(dtype), kInvalidArgument, "the number {} does not fit in {}", number,
            dtype);
-  return full({}, number, dtype);
+  return full({}, number, dtype, place);
 }
 
 }  // namespace pten::python

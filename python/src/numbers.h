@@ -13,6 +13,6 @@ DataType DefaultDataType(const Scalar& number);
 DataType Promote(DataType tensor, const Scalar& number);
 
 // A 0-D tensor. Throws if the number is out of the range of an integer `dtype`.
-Tensor NumberTensor(const Scalar& number, DataType dtype);
+Tensor NumberTensor(const Scalar& number, DataType dtype, const Place& place = CPUPlace());
 
 }  // namespace pten::python

@@ -57,7 +57,7 @@ void BindMetadata(TensorClass& tensor) {
           "What the axes mean to an operator that is given no `data_format`.")
       .def_prop_ro(
           "place", [](const Tensor& self) { return ToString(self.place()); },
-          "Where the memory is, such as 'cpu'.")
+          "Where the memory is, such as 'cpu' or 'gpu:0'.")
       .def_prop_ro("size", &Tensor::numel, "The number of elements.")
       .def("is_contiguous", &Tensor::is_contiguous,
            "Whether the elements are adjacent, in row-major order.")
@@ -128,9 +128,9 @@ Tensor ViewOf(const Tensor& tensor, const MetaTensor& meta) {
   return Tensor(std::make_shared<DenseTensor>(tensor.dense().Holder(), meta));
 }
 
-Tensor CopyOf(const Tensor& tensor) {
-  const ReleasedGil released(tensor.numel() > kMostElementsUnderGil);
-  return tensor.copy_to(tensor.place(), /*blocking=*/true);
+Tensor CopyOf(const Tensor& tensor, const Place& place, bool blocking) {
+  const ReleasedGil released(tensor.numel() > kMostElementsUnderGil || place != tensor.place());
+  return tensor.copy_to(place, blocking);
 }
 
 TensorClass BindTensorObject(nb::module_& module) {
@@ -154,7 +154,8 @@ TensorClass BindTensorObject(nb::module_& module) {
       .def(
           "tolist",
           [](const Tensor& self) {
-            return ToNestedLists(self.dense(), 0, self.dense().unchecked_data());
+            const Tensor host = self.place().is_host() ? self : CopyOf(self, CPUPlace(), true);
+            return ToNestedLists(host.dense(), 0, host.dense().unchecked_data());
           },
           "The elements as nested lists of Python numbers.");
   return tensor;

@@ -25,7 +25,10 @@ Tensor ToTensor(nb::handle object, std::string_view name);
 Tensor ViewOf(const Tensor& tensor, const MetaTensor& meta);
 
 // A contiguous, writable copy, made without the GIL.
-Tensor CopyOf(const Tensor& tensor);
+Tensor CopyOf(const Tensor& tensor, const Place& place, bool blocking);
+inline Tensor CopyOf(const Tensor& tensor) {
+  return CopyOf(tensor, tensor.place(), /*blocking=*/false);
+}
 
 template <class Range>
 nb::list ToList(const Range& items) {

@@ -132,8 +132,10 @@ def test_export_takes_the_standard_options() -> None:
     tensor = pten.from_dlpack(BASE)
     assert not np.shares_memory(np.from_dlpack(tensor, copy=True), BASE)
     assert np.shares_memory(np.from_dlpack(tensor, device="cpu", copy=False), BASE)
-    with pytest.raises(BufferError, match="only to the CPU"):
-        tensor.__dlpack__(dl_device=(2, 0))
+    with pytest.raises(BufferError, match="must be the CPU or a CUDA device"):
+        tensor.__dlpack__(dl_device=(10, 0))
+    with pytest.raises(BufferError, match="is on another device"):
+        tensor.__dlpack__(dl_device=(2, 0), copy=False)
     with pytest.raises(ValueError, match="stream must be None"):
         tensor.__dlpack__(stream=5)
 
@@ -180,6 +182,6 @@ def test_memory_on_another_device_is_refused() -> None:
     capsule = BASE.__dlpack__()
     prototype = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)
     address = prototype(("PyCapsule_GetPointer", ctypes.pythonapi))(capsule, b"dltensor")
-    ctypes.c_int32.from_address(address + 8).value = 2  # The device type follows the data pointer.
-    with pytest.raises(NotImplementedError, match=r"must be on the CPU, but .* type is 2"):
+    ctypes.c_int32.from_address(address + 8).value = 10  # The device type follows the pointer.
+    with pytest.raises(NotImplementedError, match=r"must be on the CPU or a CUDA device, but .* is 10"):
         pten.from_dlpack(capsule)

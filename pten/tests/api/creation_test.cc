@@ -85,20 +85,26 @@ TEST_F(FromBlob, PinnedMemoryIsHostMemory) {
 }
 
 TEST_F(FromBlob, DeviceMemoryIsDescribedButNeverRead) {
-  Tensor device = Borrow({1}, {.place = GPUPlace(1)});
+  Tensor device = Borrow({1}, {.place = GPUPlace(99)});
   const Tensor host = Borrow({1});
-  EXPECT_EQ(device.place(), GPUPlace(1));
-  EXPECT_ERROR(kUnavailable, "add: place gpu:1 is unavailable", add(device, device));
-  EXPECT_ERROR(kUnavailable, "gpu:1", device.to_vector<int>());
-  EXPECT_ERROR(kUnavailable, "gpu:1", device.item<int>());
-  EXPECT_ERROR(kUnavailable, "gpu:1", device.copy_to(CPUPlace(), true));
-  EXPECT_ERROR(kUnavailable, "gpu:1", IntArray(device));
-  EXPECT_ERROR(kInvalidArgument, "x is on cpu, but y is on gpu:1", add(host, device));
+  EXPECT_EQ(device.place(), GPUPlace(99));
+  EXPECT_ERROR(kUnavailable, "add: place gpu:99 is unavailable", add(device, device));
+  EXPECT_ERROR(kUnavailable, "gpu:99", device.to_vector<int>());
+  EXPECT_ERROR(kUnavailable, "gpu:99", device.item<int>());
+  EXPECT_ERROR(kUnavailable, "gpu:99", device.copy_to(CPUPlace(), true));
+  EXPECT_ERROR(kUnavailable, "gpu:99", IntArray(device));
+  EXPECT_ERROR(kUnavailable, "gpu:99", add(host, device));
   EXPECT_ERROR(kInvalidArgument, "out must be on cpu", assign(host, &device));
 }
 
 TEST(Creation, OnAnAbsentDeviceIsUnavailable) {
-  const char* const reason = "gpu:0 is unavailable: this build of pten runs on the CPU only";
+  if (gpu_count() > 0) GTEST_SKIP() << "This machine has a GPU.";
+  const char* const reason = PTEN_WITH_CUDA
+                                 ? "gpu:0 is unavailable: CUDA found no GPU with a usable driver"
+                                 : "gpu:0 is unavailable: this pten was built without CUDA";
+  EXPECT_ERROR(kUnavailable, reason, GPUScope({}));
+  EXPECT_ERROR(kUnavailable, "gpu_pinned is unavailable",
+               empty({1}, DataType::INT8, GPUPinnedPlace()));
   EXPECT_ERROR(kUnavailable, reason, empty({1}, DataType::INT8, GPUPlace()));
   EXPECT_ERROR(kUnavailable, reason, full({1}, 1, DataType::INT8, PlaceType::kGPU));
   EXPECT_ERROR(kUnavailable, reason, Tensor(PlaceType::kGPU, {1}));

@@ -165,7 +165,9 @@ TEST(PaddleDialect, FillConstantPrefersValueTensorThenStrValue) {
 }
 
 TEST(PaddleDialect, FillConstantFollowsPlaceTypeUnlessForcedToTheCpu) {
-  EXPECT_ERROR(kUnavailable, "gpu:0", run_op("fill_constant", {}, {{"place_type", 1}}));
+  if (gpu_count() == 0) {
+    EXPECT_ERROR(kUnavailable, "gpu:0", run_op("fill_constant", {}, {{"place_type", 1}}));
+  }
   EXPECT_TRUE(
       run_op("fill_constant", {}, {{"place_type", 1}, {"force_cpu", true}})["Out"].is_cpu());
   EXPECT_ERROR(kUnimplemented, "but is 3", run_op("fill_constant", {}, {{"place_type", 3}}));

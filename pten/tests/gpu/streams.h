@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include <cstdint>
+
+#include "pten/backends/gpu/cuda_check.h"
+#include "pten/tests/support/place.h"
+
+namespace pten::test {
+
+// A stream that is not ordered with the default one. Declare it before the tensors that use it.
+class Stream {
+ public:
+  explicit Stream(int device = 0) : device_(device) {
+    const GPUDeviceGuard guard(device);
+    gpu::CheckCuda(cudaStreamCreateWithFlags(&handle_, cudaStreamNonBlocking), "create a stream");
+  }
+  Stream(const Stream&) = delete;
+  Stream& operator=(const Stream&) = delete;
+  ~Stream() { cudaStreamDestroy(handle_); }
+
+  gpuStream_t handle() const { return handle_; }
+  GPUOptions options() const { return {.device = device_, .stream = handle_}; }
+
+ private:
+  int device_;
+  cudaStream_t handle_ = nullptr;
+};
+
+// Keeps this thread's stream busy for some milliseconds, so that on a card too, what follows runs
+// long after it is queued.
+inline void Stall(int device = 0) {
+  if (IsEmulated()) return;
+  Tensor large = empty({1 << 26}, DataType::FLOAT32, GPUPlace(device));
+  for (int i = 0; i < 50; ++i) square(large, &large);
+}
+
+}  // namespace pten::test
+
+#define SKIP_WITH_ONE_GPU() \
+  if (::pten::gpu_count() < 2) GTEST_SKIP() << "It needs two GPUs."
