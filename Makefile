@@ -58,7 +58,8 @@ conformance: python
 conformance-emulated: python
 	cmake --build --preset release --target pten_emulated
 	LD_PRELOAD="$$(c++ -print-file-name=libasan.so) $(CURDIR)/$(PEERS)/lib/libstdc++.so.6 \
-	  $(CURDIR)/$(BUILD)/pten/tests/emulator/libpten.so" ASAN_OPTIONS=detect_leaks=0 \
+	  $(CURDIR)/$(BUILD)/pten/tests/emulator/libpten.so" \
+	  ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 \
 	  $(PYTHON) -m pytest --numprocesses $(JOBS) --quiet -k "$$PTEN_MAKE_FILTER" conformance \
 	  --place gpu $(if $(CASES),--cases $(CASES))
 

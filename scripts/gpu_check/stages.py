@@ -26,11 +26,12 @@ SANITIZER_OPTIONS = [
     *("--print-limit", "20"),
     *("--launch-timeout", "0"),
     *("--report-api-errors", "no"),  # Some tests provoke them.
-    *("--require-cuda-init", "no"),
 ]
 
-# The line of a report that says where in a kernel it is.
-SANITIZER_FINDING = re.compile(r"^========= (    at |Error: Race )", re.MULTILINE)
+SANITIZER_FINDING = re.compile(r"^========= (    at |.*Race reported)", re.MULTILINE)
+SANITIZER_REFUSAL = re.compile(
+    r"Device not supported|terminated before first instrumented API call"
+)
 
 # Of the card, for one test past 2^31 elements.
 SLOW_TEST_MEBIBYTES = 16_000
@@ -152,8 +153,9 @@ def run_sanitizer(run: Run) -> Outcome:
         for batch in batches
     ]
     exits = run.all(commands, len(commands))
-    if any("Device not supported" in ending.output for ending in exits):
-        return Outcome(Status.CANNOT_RUN, "compute-sanitizer refuses this device")
+    refusals = [SANITIZER_REFUSAL.search(ending.output) for ending in exits]
+    if refusal := next(filter(None, refusals), None):
+        return Outcome(Status.CANNOT_RUN, f"compute-sanitizer says: {refusal[0]}")
 
     statuses, lines = [], []
     for i, tool in enumerate(SANITIZER_TOOLS):

@@ -150,8 +150,15 @@ def test_a_missing_sanitizer_is_not_a_pass(machine):
     assert machine.run("--stages sanitizer") == (1, {"sanitizer": "CANNOT RUN"})
 
 
-def test_a_sanitizer_that_refuses_the_device_is_not_a_pass(machine):
-    machine.script("path/compute-sanitizer", 'echo "========= Error: Device not supported."')
+@pytest.mark.parametrize(
+    "message",
+    [
+        "Error: Device not supported.",
+        "Target application terminated before first instrumented API call",
+    ],
+)
+def test_a_sanitizer_that_watches_nothing_is_not_a_pass(machine, message):
+    machine.script("path/compute-sanitizer", f'echo "========= {message}"\n{SANITIZER}')
     assert machine.run("--stages sanitizer") == (1, {"sanitizer": "CANNOT RUN"})
 
 
