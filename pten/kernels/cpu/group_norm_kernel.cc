@@ -7,6 +7,7 @@
 #include "pten/kernels/cpu/engine/copy.h"
 #include "pten/kernels/cpu/engine/group_norm/group_norm.h"
 #include "pten/kernels/lookup.h"
+#include "pten/kernels/moved_axis.h"
 #include "pten/kernels/views.h"
 
 namespace pten::cpu {
@@ -27,17 +28,6 @@ const F* ValuesOf(const CPUContext& ctx, const std::optional<DenseTensor>& param
   storage->set_meta({DataTypeOf<F>(), parameter->dims()});
   KernelFor<ops::cast>(ctx, parameter->dtype())(ctx, *parameter, DataTypeOf<F>(), storage);
   return storage->data<F>();
-}
-
-// A view in which axis `from` has become axis `to`.
-DenseTensor MovedAxis(const DenseTensor& tensor, int from, int to) {
-  DDim order;
-  for (int axis = 0; axis < tensor.dims().size(); ++axis) {
-    if (axis != from) order.push_back(axis);
-  }
-  order.push_back(from);
-  std::rotate(order.begin() + to, order.end() - 1, order.end());
-  return Permuted(tensor, order);
 }
 
 // Normalises channels-last `x` in a channels-first copy.

@@ -12,10 +12,10 @@
 
 namespace pten::funcs {
 
-// The sums of x - pivot and of its square.
+// The sums of x - pivot and of its square. A GPU's shared memory allows no initialisers.
 struct Deviations {
-  double sum = 0;
-  double squares = 0;
+  double sum;
+  double squares;
 
   PT_HOST_DEVICE Deviations& operator+=(const Deviations& other) {
     sum += other.sum;
@@ -32,6 +32,8 @@ struct Affine {
   F scale;
   F shift;
 
+  PT_HOST_DEVICE F operator()(F x) const { return std::fma(x - pivot, scale, shift); }
+
   // This, followed by y * weight + bias.
   PT_HOST_DEVICE Affine Then(F weight, F bias) const {
     return {pivot, scale * weight, shift * weight + bias};
@@ -43,6 +45,9 @@ struct Affine {
 template <class F>
 class Moments {
  public:
+  Moments() = default;
+  PT_HOST_DEVICE explicit Moments(F pivot) : pivot_(pivot) {}
+
   PT_HOST_DEVICE F pivot() const { return pivot_; }
 
   // Takes the deviations of `count` elements from `pivot()`.
@@ -78,6 +83,15 @@ class Moments {
   PT_HOST_DEVICE Affine<F> Standardiser(double epsilon) const {
     const double scale = 1 / std::sqrt(variance() + epsilon);
     return {pivot_, static_cast<F>(scale), static_cast<F>(-offset_ * scale)};
+  }
+
+  // The same for elements of a type that may be narrower, with a pivot as near the mean as can be.
+  template <class Narrow>
+  PT_HOST_DEVICE Affine<Narrow> StandardiserIn(double epsilon) const {
+    const double scale = Standardiser(epsilon).scale;
+    const auto nearest = static_cast<Narrow>(mean());
+    const double shift = (nearest - pivot_ - offset_) * scale;
+    return {nearest, static_cast<Narrow>(scale), static_cast<Narrow>(shift)};
   }
 
  private:

@@ -9,7 +9,7 @@ namespace {
 
 template <class T>
 funcs::Deviations SumInDoubles(Patch x, Extent extent, ComputeType<T> pivot) {
-  funcs::Deviations total;
+  funcs::Deviations total = {};
   for (int64_t row = 0; row < extent.rows; ++row) {
     const T* elements = reinterpret_cast<const T*>(x.at(row));
     for (int64_t col = 0; col < extent.cols; ++col) {

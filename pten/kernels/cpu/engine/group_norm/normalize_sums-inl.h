@@ -38,7 +38,7 @@ funcs::Deviations SumRun(const std::byte* bytes, int64_t count, F pivot) {
   constexpr int64_t kStep = kChains * kLanes;
   const T* x = As<T>(bytes);
   const auto pivots = hn::Set(d, pivot);
-  funcs::Deviations total;
+  funcs::Deviations total = {};
   int64_t i = 0;
   while (i + kLanes <= count) {
     const int64_t end = std::min(count, i + kMaxChain * kStep);

@@ -105,7 +105,7 @@ class PixelMoments {
       job_.loops.sum_columns(x, extent, pivots_.data(), sums, squares);
     });
     for (int64_t group = 0; group < job_.groups; ++group) {
-      funcs::Deviations total;
+      funcs::Deviations total = {};
       for (int64_t first = group * job_.group_channels; first < rows_.width;
            first += rows_.channels) {
         for (int64_t col = first; col < first + job_.group_channels; ++col) {
