@@ -39,7 +39,8 @@ testing::AssertionResult Gathers(const Array& x, const Array& index, int axis,
   };
   const OpUnderTest op = {
       .call = [&](const Tensors& in, Tensor* out) { return gather(in[0], in[1], axis, out); },
-      .reference = reference};
+      .reference = reference,
+      .waits = true};
   return MatchesReference(op, {x, index}, forms) << "\nalong axis " << axis;
 }
 
@@ -98,6 +99,24 @@ TEST(Gather, PicksManyElementsFromEachRow) {
   Check({{90, 500}, 1, 1001}, FLOAT32, {Form::kContiguous});
 }
 
+// A GPU copies bands of rows to shared memory, if they fit in its 48 KB, and there may be several
+// tiles across the result and down it. A band may start at any address.
+TEST(Gather, PicksFromRowsOfAnyLength) {
+  const Case cases[] = {{{2, 12'288}, 1, 3100},
+                        {{3, 12'289}, 1, 3100},
+                        {{2, 90, 3}, 1, 1500},
+                        {{1100, 70}, 1, 300},
+                        {{700, 3}, 1, 2}};
+  for (const Case& c : cases) Check(c, FLOAT32, {Form::kContiguous});
+}
+
+// Slices move in the widest units that their length, the strides and both addresses allow.
+TEST(Gather, TakesSlicesOfAnyAlignment) {
+  for (const int64_t bytes : {33, 34, 36, 40, 48}) {
+    Check({{2, 5, bytes}, 1, 7}, UINT8, {Form::kContiguous, Form::kOffset, Form::kCropped});
+  }
+}
+
 TEST(Gather, PicksFewSlicesFromALargeView) {
   for (int axis = 0; axis < 3; ++axis) Check({{17, 19, 23}, axis, 3}, FLOAT32);
   Check({{9, 6, 31, 45}, 0, 7}, FLOAT64, {Form::kChannelsLast, Form::kFlipped});
@@ -153,6 +172,51 @@ TEST(Gather, BlamesTheFirstBadIndexOfALongList) {
   std::fill(values.begin() + 98'000, values.end(), 5);
   EXPECT_ERROR(kOutOfRange, "index 5 at position 98000 ",
                gather(Empty({2}), TensorOf(IndexOf(values))));
+}
+
+// A GPU checks up to 16384 in one block. The later bad ones fall to any of the threads.
+TEST(Gather, BlamesTheFirstOfScatteredBadIndices) {
+  for (const int64_t count : {100, 16'384, 16'385, 70'000}) {
+    std::vector<int64_t> values(static_cast<size_t>(count), -2);
+    const auto first = static_cast<size_t>(count * 2 / 3);
+    for (size_t i = first; i < values.size(); i += 13) values[i] = i == first ? -3 : 2;
+    Tensor out = Full({2, count}, 7);
+    EXPECT_ERROR(kOutOfRange, "index -3 at position " + std::to_string(first) + " ",
+                 gather(Full({2, 2}, 1), TensorOf(IndexOf(values, INT32)), 1, &out));
+    EXPECT_TRUE(Holds(out, {2, count}, std::vector<Number>(2 * values.size(), 7)));
+  }
+}
+
+TEST(Gather, LeavesOutAloneForABadIndexOfLongSlices) {
+  Tensor out = Full({2, 64}, 7);
+  EXPECT_ERROR(kOutOfRange, "index 3 at position 1 ",
+               gather(Full({3, 64}, 1), TensorOf(IndexOf({0, 3})), 0, &out));
+  EXPECT_TRUE(Holds(out, {2, 64}, std::vector<Number>(128, 7)));
+}
+
+TEST(Gather, WaitsOnceForAnIndexOnTheDeviceAndNeverForOneOnTheHost) {
+  const Tensor x = TensorOf(Arange(FLOAT32, {4, 2}));
+  for (const DataType dtype : {INT32, INT64}) {
+    const Tensor index = TensorOf(IndexOf({3, -4}, dtype), Form::kStepped);
+    for (const bool on_host : {false, true}) {
+      const Tensor given = on_host ? OnHost(index) : index;
+      const int64_t waits = HostWaits();
+      const Tensor picked = gather(x, given);
+      EXPECT_EQ(HostWaits() - waits, TestsGpu() && IsEmulated() && !on_host ? 1 : 0);
+      EXPECT_TRUE(Holds(picked, {2, 2}, {6, 7, 0, 1}));
+    }
+  }
+  EXPECT_ERROR(kOutOfRange, "gather: index -5 at position 1 is out of range for axis 0 of size 4",
+               gather(x, to_tensor({0, -5, 4})));
+}
+
+// A broadcast costs no memory, so its axis may be longer than 32 bits can count.
+TEST(Gather, TakesAnAxisPast32Bits) {
+  constexpr int64_t kLength = int64_t{1} << 40;
+  const Tensor x = expand(TensorOf(Arange(FLOAT32, {1, 2})), {kLength, 2});
+  EXPECT_TRUE(Holds(gather(x, TensorOf(IndexOf({kLength - 1, -kLength}))), {2, 2}, {0, 1, 0, 1}));
+  EXPECT_ERROR(kOutOfRange, "index 1099511627776 at position 0",
+               gather(x, TensorOf(IndexOf({kLength}))));
 }
 
 TEST(Gather, InfersWithUnknownSizes) {
