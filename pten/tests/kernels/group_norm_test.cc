@@ -159,9 +159,24 @@ TEST(GroupNorm, TakesAnyStrides) {
   }
 }
 
+// This shape suits 16-byte accesses, and some of the addresses do not.
+TEST(GroupNorm, TakesAnyAlignment) {
+  for (const DataLayout layout : kLayouts) {
+    const Case c = {{1, 8, 9, 8}, 2, layout};
+    EXPECT_TRUE(Normalizes(c, InputsFor(c, FLOAT32), kY, {Form::kContiguous, Form::kOffset}));
+  }
+  const Case c = {{1, 8, 72}, 2};
+  const Arrays in = InputsFor(c, FLOAT32);
+  const Array pixels = Read(transpose(TensorOf(in[0]), {0, 2, 1}));
+  const Tensor x = transpose(TensorOf(pixels, Form::kOffset), {0, 2, 1});
+  EXPECT_TRUE(Holds(group_norm(x, 2, 1e-5, TensorOf(in[1]), TensorOf(in[2])), Reference(c, in, kY),
+                    Match::kClose));
+}
+
 // These are transposed in several tiles of pixels, of channels, or of both.
 TEST(GroupNorm, TakesChannelsFirstShapesOverChannelsLastMemory) {
-  const Case cases[] = {{{2, 3, 41, 75}, 3}, {{1, 150, 9, 15}, 3}, {{1, 70, 129}, 70}};
+  const Case cases[] = {
+      {{2, 3, 41, 75}, 3}, {{1, 150, 9, 15}, 3}, {{1, 70, 129}, 70}, {{2, 72, 210}, 12}};
   for (const Case& c : cases) {
     for (const DataType dtype : {BFLOAT16, FLOAT32, FLOAT64}) {
       EXPECT_TRUE(Normalizes(c, InputsFor(c, dtype), kY, {Form::kChannelsLast}));
@@ -187,6 +202,34 @@ TEST(GroupNorm, SharesGroupsOrTheChunksOfOneAmongThreads) {
   CheckBothLayouts({{1, 3, 50'001}, 1}, FLOAT32);
   CheckBothLayouts({{1, 50, 1501}, 1}, FLOAT64);
   CheckBothLayouts({{9, 24, 23, 29}, 4}, FLOAT32);
+}
+
+// On a GPU a group belongs to one thread, to a few, to a warp or to a block, which may have to go
+// round more than once. With channels first, 16 bytes may span two channels.
+TEST(GroupNorm, TakesGroupsOfEverySizeInWholeVectors) {
+  const Case cases[] = {{{37, 16}, 2},    {{3, 24, 3}, 3},    {{2, 16, 9}, 2},
+                        {{3, 32, 16}, 1}, {{2, 64, 7, 7}, 2}, {{1, 64, 1030}, 2}};
+  for (const Case& c : cases) {
+    for (const DataType dtype : {FLOAT16, FLOAT32}) CheckBothLayouts(c, dtype);
+  }
+}
+
+// On a GPU these are cut into chunks, which may hold many channels or a part of one.
+TEST(GroupNorm, SplitsLargeGroupsInWholeVectors) {
+  for (const auto& [c, dtype] :
+       {std::pair(Case{{2, 8, 8201}, 1}, BFLOAT16), std::pair(Case{{1, 88, 1499}, 2}, FLOAT32)}) {
+    EXPECT_TRUE(Normalizes(c, InputsFor(c, dtype)));
+  }
+}
+
+// On a GPU a block takes a strip of each pixel's channels, which may end inside a group.
+TEST(GroupNorm, SplitsInterleavedGroupsByPixelsAndByChannels) {
+  for (const auto& [c, dtype] : {std::pair(Case{{2, 1044, 19}, 87, NHWC}, FLOAT32),
+                                 std::pair(Case{{2, 40, 900}, 8, NHWC}, BFLOAT16),
+                                 std::pair(Case{{2, 303, 23}, 101, NHWC}, FLOAT64),
+                                 std::pair(Case{{1, 65'540}, 1, NHWC}, FLOAT32)}) {
+    EXPECT_TRUE(Normalizes(c, InputsFor(c, dtype)));
+  }
 }
 
 // Copies of one sample must give copies of its result, which is too small to bypass the cache.
@@ -258,6 +301,13 @@ TEST(GroupNorm, IsNotMisledByTheFirstElements) {
   }
 }
 
+// With the first element for a pivot, float64 sums would be off by more than 1e-12.
+TEST(GroupNorm, IsNotMisledByTheFirstElementOfALargeGroup) {
+  const Case c = {{1, 1, 70'000}, 1, NCHW, false, false};
+  const Arrays inputs = InputsFor(c, FLOAT64, [](int64_t i, Real) { return i == 0 ? 1e6 : 0.1; });
+  EXPECT_TRUE(Normalizes(c, inputs, kVariance));
+}
+
 // Equal terms round the same way each time, so a long running sum of them drifts.
 TEST(GroupNorm, IsAsAccurateAtAnySize) {
   CheckAccuracy({1, 2, 150'000}, FLOAT32, [](int64_t i, Real) { return i % 6 < 4 ? 0.7 : 0.1; });
@@ -293,6 +343,13 @@ TEST(GroupNorm, ConfinesNaNAndInfinityToTheirGroup) {
   }
 }
 
+TEST(GroupNorm, GivesAnInfiniteMeanWhereverTheInfinityIs) {
+  Tensor mean;
+  const Array x = Reshape(FromValues(FLOAT32, {kInfinity, 1, 1, -kInfinity}), {1, 4});
+  group_norm(TensorOf(x), 2, 1e-5, {}, {}, NCHW, nullptr, &mean);
+  EXPECT_TRUE(Holds(mean, {1, 2}, {kInfinity, -kInfinity}));
+}
+
 TEST(GroupNorm, GivesNaNForAConstantGroupWithoutEpsilon) {
   EXPECT_TRUE(std::isnan(group_norm(Full({1, 1}, 3), 1, 0).item<float>()));
 }
@@ -311,7 +368,7 @@ TEST(GroupNorm, NormalizesHalvesWithChannelsLastAtRank3) {
       group_norm(TensorOf(inputs[0]), 2, 1e-5, {}, {}, DataLayout::NWC, nullptr, &mean);
   EXPECT_TRUE(Holds(y, Reference(c, inputs, kY), Match::kClose));
   EXPECT_EQ(y.layout(), DataLayout::NWC);
-  EXPECT_FLOAT_EQ(mean.data<float>()[0], 48.0f / 15);
+  EXPECT_FLOAT_EQ(OnHost(mean).data<float>()[0], 48.0f / 15);
 }
 
 TEST(GroupNorm, GivesZeroStatisticsForAnEmptyInput) {

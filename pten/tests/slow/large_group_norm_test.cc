@@ -9,10 +9,9 @@ namespace {
 // x repeats the pixel (999, 1001), so y repeats (-1, 1).
 TEST(LargeGroupNorm, MeasuresAndMapsOneHugeGroup) {
   constexpr int64_t kPixels = (1LL << 30) + 12'345;
-  float16 pixel[] = {float16(999.0f), float16(1001.0f)};
+  const Tensor pixel = TensorOf(Reshape(FromValues(DataType::FLOAT16, {999, 1001}), {1, 1, 2}));
+  const Tensor pixels = expand(pixel, {1, kPixels, 2});
   for (const bool channels_last : {false, true}) {
-    const Tensor pixels =
-        from_blob(pixel, {1, kPixels, 2}, DataType::FLOAT16, {.strides = {0, 0, 1}});
     Tensor mean;
     Tensor variance;
     const Tensor y =
@@ -22,7 +21,8 @@ TEST(LargeGroupNorm, MeasuresAndMapsOneHugeGroup) {
     EXPECT_TRUE(Holds(variance, {1, 1}, {1}));
 
     const uint16_t expected[] = {float16(-1.0f).x, float16(1.0f).x};
-    const auto* data = y.data<float16>();
+    const Tensor on_host = OnHost(y);
+    const auto* data = on_host.data<float16>();
     int64_t wrong = 0;
     for (int64_t i = 0; i < 2 * kPixels; ++i) {
       wrong += data[i].x != expected[channels_last ? i % 2 : i >= kPixels];
