@@ -2,6 +2,7 @@
 // rounds, and then blends those rows.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <optional>
@@ -29,10 +30,10 @@ struct Descale {
 
   PT_HOST_DEVICE static Descale ToByte(int bits) { return {(1 << bits) >> 1, bits}; }
 
-  PT_HOST_DEVICE int16_t operator()(int64_t sum) const {
-    const int64_t value = (sum + bias) >> shift;
-    if (value < lowest) return lowest;
-    return value < highest ? static_cast<int16_t>(value) : highest;
+  template <class Sum>
+  PT_HOST_DEVICE int16_t operator()(Sum sum) const {
+    return static_cast<int16_t>(
+        std::min<Sum>(std::max<Sum>((sum + bias) >> shift, lowest), highest));
   }
 };
 
@@ -43,6 +44,8 @@ struct ByteResize {
 
   // Pillow takes the passes in the other order when it shrinks a very tall image.
   bool blends_first = false;
+
+  bool operator==(const ByteResize&) const = default;
 
   PT_HOST_DEVICE bool has_whole_areas() const {
     return width.sampling == ByteSampling::kOpenCVWholeArea;
@@ -73,12 +76,26 @@ std::optional<ByteResize> PlanByteResize(const MetaTensor& x, const InterpolateO
 
 ByteAxis UnchangedByteAxis(int64_t size);
 
+// A size that was rounded up leaves the last whole area short of pixels.
+inline bool EndsInACutArea(const ByteAxis& axis) {
+  return axis.sampling == ByteSampling::kOpenCVWholeArea &&
+         ByteTaps(axis, axis.out - 1).count() < std::llround(axis.ratio);
+}
+
 PT_HOST_DEVICE inline uint8_t BlendOpenCVLinear(int a, int a_weight, int b, int b_weight) {
   return static_cast<uint8_t>(((a * a_weight >> 16) + (b * b_weight >> 16) + 2) >> 2);
 }
 
 PT_HOST_DEVICE inline uint8_t RoundToByte(float value) {
   return value < 255 ? static_cast<uint8_t>(std::rint(value)) : uint8_t{255};
+}
+
+// OpenCV divides where the image's edge has cut a whole area short, and multiplies elsewhere.
+PT_HOST_DEVICE inline uint8_t MeanOfArea(const ByteResize& resize, int64_t sum, int64_t pixels) {
+  const auto count = static_cast<float>(pixels);
+  const bool is_cut = 1 / count != resize.area_scale();
+  const auto total = static_cast<float>(sum);
+  return RoundToByte(is_cut ? total / count : total * resize.area_scale());
 }
 
 // One output, with no tables, of a resize whose taps have no bound: one with whole areas, or with
@@ -103,11 +120,7 @@ PT_HOST_DEVICE uint8_t ResizedByte(const ByteResize& resize, const ByteTaps& row
       for (int64_t x = 0; x < columns.count(); ++x)
         sum += at(rows.first() + y, columns.first() + x);
     }
-    // OpenCV divides where the image's edge has cut an area short, and multiplies elsewhere.
-    const auto count = static_cast<float>(rows.count() * columns.count());
-    const bool is_cut = 1 / count != resize.area_scale();
-    const auto total = static_cast<float>(sum);
-    return RoundToByte(is_cut ? total / count : total * resize.area_scale());
+    return MeanOfArea(resize, sum, rows.count() * columns.count());
   }
   if (resize.arithmetic == ByteArithmetic::kOpenCVArea) {
     return RoundToByte(weigh(0.0F, rows, [&](int64_t y) { return filter(0.0F, y); }));

@@ -11,6 +11,10 @@
 
 namespace pten::funcs {
 
+// One instruction multiplies two pixels by two int16 weights and adds the products. Pillow's
+// weights are wider, so they take two: one for these low bits, and one for the rest.
+inline constexpr int kLowWeightBits = 11;
+
 enum class ByteSampling : uint8_t {
   kIdentity,
   kFiltered,  // Pillow's, and PyTorch's with antialias: the filter widens as the axis shrinks.
@@ -36,6 +40,8 @@ struct ByteAxis {
 
   // Weights are whole multiples of 2^-precision. 0 leaves them in float32.
   int precision = 0;
+
+  bool operator==(const ByteAxis&) const = default;
 
   PT_HOST_DEVICE double stretch() const {
     return sampling == ByteSampling::kFiltered && ratio > 1 ? ratio : 1;

@@ -62,8 +62,8 @@ void FilterGroup(const FilterPlan& plan, int64_t group, const std::byte* row, st
     int64_t sum = 0;
     for (int64_t round = 0; round < plan.rounds; ++round, weights += plan.parts() * plan.lanes()) {
       const WeightPair high = plan.parts() == 2 ? weights[plan.lanes()] : WeightPair{};
-      sum += times_tap(weights->first + (int64_t{high.first} << kLowWeightBits));
-      sum += times_tap(weights->second + (int64_t{high.second} << kLowWeightBits));
+      sum += times_tap(weights->first + (int64_t{high.first} << funcs::kLowWeightBits));
+      sum += times_tap(weights->second + (int64_t{high.second} << funcs::kLowWeightBits));
     }
     reinterpret_cast<int16_t*>(filtered)[slot] = plan.descale(sum);
   }

@@ -16,7 +16,7 @@
 #include <span>
 #include <vector>
 
-#include "pten/kernels/cpu/engine/resize_bytes/taps.h"
+#include "pten/kernels/byte_tap_table.h"
 #include "pten/kernels/funcs/byte_resize.h"
 
 namespace pten::cpu {

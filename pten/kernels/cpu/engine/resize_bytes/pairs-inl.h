@@ -6,8 +6,8 @@
 #define PTEN_RESIZE_BYTES_PAIRS_INL_H
 #endif
 
+#include "pten/kernels/byte_tap_table.h"
 #include "pten/kernels/cpu/engine/bytes-inl.h"
-#include "pten/kernels/cpu/engine/resize_bytes/taps.h"
 
 #if HWY_TARGET != HWY_SCALAR && HWY_TARGET != HWY_EMU128
 HWY_BEFORE_NAMESPACE();
@@ -30,8 +30,8 @@ class PairSum {
   }
 
   HWY_INLINE hn::Vec<Int32s> ShiftedRight(int bits) const {
-    return hn::ShiftRightSame(kWide ? hn::Add(low_, hn::ShiftLeft<kLowWeightBits>(high_)) : low_,
-                              bits);
+    return hn::ShiftRightSame(
+        kWide ? hn::Add(low_, hn::ShiftLeft<funcs::kLowWeightBits>(high_)) : low_, bits);
   }
 
  private:

@@ -23,32 +23,18 @@ constexpr int64_t kMaxStripOutputs = 4096;
 constexpr int64_t kGrainTaps = 1 << 17;
 constexpr int64_t kMinGrainRows = 8;
 
-// The output rows [begin, end) of every image, and the input rows that they need. Shrinking without
-// antialiasing skips some.
+// The output rows [begin, end) of every image.
 struct Band {
   Band(const CPUContext& ctx, const funcs::ByteAxis& height, int64_t first_row, int64_t end_row)
       : begin(first_row),
         size(end_row - first_row),
         taps(ctx, height, first_row, end_row),
-        sources(ctx, size * taps.taps()),
-        first_source(ctx, size) {
-    int64_t next = taps[0].first;
-    for (int64_t y = 0; y < size; ++y) {
-      const auto [first, count] = taps[y];
-      next = std::max(next, first);
-      first_source[y] = source_count - (next - first);
-      for (; next < first + count; ++next) {
-        sources[source_count++] = std::clamp<int64_t>(next, 0, height.in - 1);
-      }
-    }
-  }
+        sources(ctx, taps, height.in) {}
 
   int64_t begin;
   int64_t size;
   ByteTapTable taps;
-  Scratch<int64_t> sources;
-  int64_t source_count = 0;
-  Scratch<int64_t> first_source;  // For each output row, an index into `sources`.
+  SourceRows sources;
 };
 
 // One strip of one band.
@@ -75,7 +61,7 @@ class Block {
   }
 
   void Run() const {
-    const int64_t filter_taps = resize_.width.most_taps() * band_.source_count / band_.size;
+    const int64_t filter_taps = resize_.width.most_taps() * band_.sources.size() / band_.size;
     const int64_t row_taps = filter_.slots() * (filter_taps + band_.taps.taps());
     ctx_.ParallelFor(x_.count() * band_.size, std::max(kMinGrainRows, kGrainTaps / row_taps),
                      [&](int64_t begin, int64_t end) { RunRows(begin, end); });
@@ -98,9 +84,9 @@ class Block {
       int64_t y = row % band_.size;
       const int64_t end_y = std::min(band_.size, y + end - row);
       row += end_y - y;
-      const int64_t origin = band_.first_source[y];
+      const int64_t origin = band_.sources.first_of(y);
       for (int64_t next = origin; y < end_y; ++y) {
-        const int64_t first = band_.first_source[y];
+        const int64_t first = band_.sources.first_of(y);
         const int64_t count = band_.taps[y].count;
         for (; next < first + count; next += kFilterRows) {
           filter_(RowsFrom(image, next, &ring[(next - origin) % ring_rows_]), readable_);
@@ -120,8 +106,7 @@ class Block {
 
   FilterRows RowsFrom(const std::byte* image, int64_t first_source, std::byte* const* ring) const {
     const auto source = [&](int64_t i) {
-      return image +
-             band_.sources[std::min(first_source + i, band_.source_count - 1)] * x_.row_stride;
+      return image + band_.sources[first_source + i] * x_.row_stride;
     };
     FilterRows rows;
     for (int r = 0; r < kFilterRows; ++r) {

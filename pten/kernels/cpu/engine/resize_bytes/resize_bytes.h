@@ -7,9 +7,7 @@
 
 namespace pten::cpu {
 
-// Fills `out`, which is contiguous and not empty, and whose layout says where the channels of both
-// tensors are. `x` may have any strides. The caller has dealt with a resize that is a plain copy.
-// Returns false, having done nothing, unless the convention's library has such a resize of bytes.
+// ResizeBytesWith, in pten/kernels/byte_images.h, gives the terms.
 bool ResizeBytes(const CPUContext& ctx, const DenseTensor& x, const InterpolateOptions& options,
                  const DenseTensor& out);
 

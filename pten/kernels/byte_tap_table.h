@@ -1,5 +1,4 @@
-// What the two passes of ResizeBytes share: tabled taps, and weights in the form that they
-// multiply.
+// The taps of a uint8 resize, tabled in host memory, and weights in the form that they multiply.
 #pragma once
 
 #include <algorithm>
@@ -9,7 +8,7 @@
 #include "pten/kernels/funcs/byte_taps.h"
 #include "pten/kernels/scratch.h"
 
-namespace pten::cpu {
+namespace pten {
 
 // The taps of the output pixels [begin, end) of an axis, counted from `begin`.
 class ByteTapTable {
@@ -40,6 +39,8 @@ class ByteTapTable {
 
   const Run& operator[](int64_t i) const { return runs_[i]; }
 
+  int64_t size() const { return std::ssize(runs_); }
+
   // The most that a pixel has.
   int64_t taps() const { return taps_; }
 
@@ -58,9 +59,35 @@ class ByteTapTable {
   float highest_ = 0;
 };
 
-// One instruction multiplies two int16 pixels by two int16 weights and adds the products. Pillow's
-// weights are wider, so they take two: one for these low bits, and one for the rest.
-inline constexpr int kLowWeightBits = 11;
+// The input rows that a table's output rows need, in order. Shrinking without antialiasing skips
+// some, and a tap beyond an end repeats the row there.
+class SourceRows {
+ public:
+  SourceRows(const CPUContext& ctx, const ByteTapTable& table, int64_t height)
+      : rows_(ctx, table.size() * table.taps()), firsts_(ctx, table.size()) {
+    int64_t next = table[0].first;
+    for (int64_t y = 0; y < table.size(); ++y) {
+      const auto [first, count] = table[y];
+      next = std::max(next, first);
+      firsts_[y] = size_ - (next - first);
+      for (; next < first + count; ++next)
+        rows_[size_++] = std::clamp<int64_t>(next, 0, height - 1);
+    }
+  }
+
+  int64_t size() const { return size_; }
+
+  // Past the end, the last again.
+  int64_t operator[](int64_t i) const { return rows_[std::min(i, size_ - 1)]; }
+
+  // Which of them is the first tap of output row `y`.
+  int64_t first_of(int64_t y) const { return firsts_[y]; }
+
+ private:
+  Scratch<int64_t> rows_;
+  Scratch<int64_t> firsts_;
+  int64_t size_ = 0;
+};
 
 struct WeightPair {
   int16_t first;
@@ -71,11 +98,11 @@ struct WeightPair {
   static WeightPair Of(const float* weights, bool wide, int64_t part) {
     const auto cut = [&](float weight) {
       const auto whole = static_cast<int32_t>(weight);
-      if (part == 1) return static_cast<int16_t>(whole >> kLowWeightBits);
-      return static_cast<int16_t>(wide ? whole & ((1 << kLowWeightBits) - 1) : whole);
+      if (part == 1) return static_cast<int16_t>(whole >> funcs::kLowWeightBits);
+      return static_cast<int16_t>(wide ? whole & ((1 << funcs::kLowWeightBits) - 1) : whole);
     };
     return {cut(weights[0]), cut(weights[1])};
   }
 };
 
-}  // namespace pten::cpu
+}  // namespace pten
