@@ -4,6 +4,7 @@
 #include <atomic>
 #include <cmath>
 #include <memory>
+#include <optional>
 
 #include "pten/tests/support/harness.h"
 
@@ -210,6 +211,36 @@ TEST(InterpolateBytes, LargeImages) {
         forms);
 }
 
+// A GPU's tile holds up to 256 outputs of a row and 32 channels, and fewer as the ratio grows.
+TEST(InterpolateBytes, TilesOfEveryShape) {
+  const std::vector<Form> forms = {Form::kContiguous, Form::kChannelsLast, Form::kChannelsFirst,
+                                   Form::kFlipped};
+  Check({.mode = kBilinear, .convention = kOpenCV},
+        {{{1, 3, 11, 41}, To(4, 13), 0xde6bac3f}, {{1, 2, 9000, 3}, To(3, 2), 0x7806efc9}}, forms);
+  Check({.mode = kBilinear, .antialias = true, .convention = kTorch},
+        {{{1, 3, 330, 33}, To(2, 3), 0xc8d1847b}, {{1, 130, 400, 3}, To(31, 95), 0x7da770e6}},
+        forms);
+  Check({.mode = kArea, .convention = kOpenCV},
+        {{{1, 200, 301, 1}, To(47, 140), 0x9cd1bf57}, {{1, 254, 508, 1}, To(1, 2), 0xef5a8bca}},
+        {Form::kContiguous});
+  Check({.mode = kBilinear, .convention = kOpenCV}, {{{1, 2, 3, 1}, To(2, 33000), 0x336dfdff}},
+        {Form::kContiguous});
+}
+
+// Past 256 taps a GPU has another kernel. These have enough outputs for a misplaced tap to show.
+TEST(InterpolateBytes, HundredsOfTaps) {
+  const std::vector<Form> forms = {Form::kFlipped};
+  Check({.mode = kLanczos, .convention = kPillow},
+        {{{1, 2, 9000, 1}, To(1, 150), 0x74b8fc4f}, {{1, 9000, 2, 1}, To(150, 2), 0xcd77902b}},
+        forms);
+  Check({.mode = kBilinear, .convention = kPillow}, {{{2, 3, 300, 2}, To(270, 2), 0x50844557}},
+        forms);
+  Check(
+      {.mode = kArea, .convention = kOpenCV},
+      {{{1, 1100, 300, 1}, To(201, 1), 0x16f4d1ec}, {{1, 5, 700, 2}, By(0.5, 0.0025), 0xa16079bf}},
+      forms);
+}
+
 // Keys' filter at a = -0.75, for the tap `k` pixels after the one before output `j`'s coordinate.
 std::pair<int64_t, double> CubicTap(int64_t in, int64_t out, int64_t j, int k) {
   const double x = (double(j) + 0.5) * double(in) / double(out) - 0.5;
@@ -256,15 +287,23 @@ TEST(InterpolateBytes, AveragesAHugeArea) {
                     {1, 1, 1, 1}, {251}));
 }
 
-// Gives out no more than `limit` bytes at a time.
-class LimitedAllocator final : public Allocator {
+// While it lives, operators on TestPlace() get no more than `limit` bytes at a time.
+class LimitedMemory final : public Allocator {
  public:
-  explicit LimitedAllocator(int64_t limit) : room_(limit) {}
+  explicit LimitedMemory(int64_t limit, int max_threads = 1) : room_(limit) {
+    if (TestsGpu()) {
+      unlimited_ = GPUContext::Current().allocator();
+      gpu_scope_.emplace(GPUOptions{.allocator = this});
+    } else {
+      unlimited_ = CPUContext::Current().allocator();
+      cpu_scope_.emplace(CPUOptions{.max_threads = max_threads, .allocator = this});
+    }
+  }
 
   std::shared_ptr<Allocation> Allocate(size_t bytes) override {
     if (static_cast<int64_t>(bytes) > room_) return nullptr;
     room_ -= static_cast<int64_t>(bytes);
-    const std::shared_ptr<Allocation> memory = default_cpu_allocator()->Allocate(bytes);
+    const std::shared_ptr<Allocation> memory = unlimited_->Allocate(bytes);
     return std::make_shared<ExternalAllocation>(
         memory->ptr(), bytes, memory->place(),
         [this, memory, bytes] { room_ += static_cast<int64_t>(bytes); });
@@ -272,12 +311,14 @@ class LimitedAllocator final : public Allocator {
 
  private:
   std::atomic<int64_t> room_;
+  Allocator* unlimited_;
+  std::optional<CPUScope> cpu_scope_;
+  std::optional<GPUScope> gpu_scope_;
 };
 
 TEST(InterpolateBytes, ReadsPaddedRowsWithoutACopy) {
   const Tensor crop = slice(Full({1, 1000, 1100, 3}, 9, DataType::UINT8), {2}, {50}, {1050});
-  LimitedAllocator allocator(crop.numel() / 10);
-  const CPUScope scope({.max_threads = 1, .allocator = &allocator});
+  LimitedMemory limit(crop.numel() / 10);
   for (const Convention convention : {kOpenCV, kPillow, kTorch}) {
     EXPECT_TRUE(Holds(interpolate(crop, {.size = {100, 100},
                                          .mode = kBilinear,
@@ -295,8 +336,7 @@ TEST(InterpolateBytes, KeepsTablesSmallOnALongAxis) {
                                              {{1, 1, 2, 1}, {kLong, 1}}};
   for (const auto& [shape, size] : cases) {
     const Tensor x = Full(shape, 0, DataType::UINT8);
-    LimitedAllocator allocator(2 * kLong);
-    const CPUScope scope({.max_threads = 2, .allocator = &allocator});
+    LimitedMemory limit(2 * kLong, /*max_threads=*/2);
     EXPECT_NO_THROW(interpolate(x, {.size = size, .mode = kBilinear, .convention = kPillow}))
         << shape;
   }
@@ -304,8 +344,7 @@ TEST(InterpolateBytes, KeepsTablesSmallOnALongAxis) {
 
 TEST(InterpolateBytes, ReportsScratchThatItCannotHave) {
   const Tensor x = Full({1, 1, 64, 64}, 0, DataType::UINT8);
-  LimitedAllocator allocator(1100);  // The result takes 1024.
-  const CPUScope scope({.allocator = &allocator});
+  LimitedMemory limit(1100);  // The result takes 1024.
   EXPECT_ERROR(kResourceExhausted, "interpolate",
                interpolate(x, {.size = {32, 32}, .mode = kLanczos, .convention = kPillow}));
 }

@@ -21,8 +21,8 @@ TEST(LargeImageResize, WritesAndReadsPixelsPast2To31) {
     return interpolate(image,
                        {.size = {side, side}, .mode = mode, .convention = Convention::kOpenCV});
   };
-  const Tensor large = resize(x, 3 * kSide, InterpolateMode::kArea);
-  const Tensor back = resize(large, kSide, InterpolateMode::kBilinear);
+  const Tensor large = resize(OnTestPlace(x), 3 * kSide, InterpolateMode::kArea);
+  const Tensor back = OnHost(resize(large, kSide, InterpolateMode::kBilinear));
   EXPECT_TRUE(std::equal(pixels, pixels + x.numel(), back.data<uint8_t>()));
 }
 
