@@ -43,7 +43,8 @@ $(PEERS)/installed: conformance/environment.yml
 
 # With the release preset's compiler and flags, so that ccache has the library's objects.
 python: $(PEERS)/installed all
-	CXX=c++ CMAKE_CXX_COMPILER_LAUNCHER=ccache PTEN_WERROR=ON $(PYTHON) -m pip install --quiet .
+	CXX=c++ CMAKE_CXX_COMPILER_LAUNCHER=ccache CMAKE_CUDA_COMPILER_LAUNCHER=ccache PTEN_WERROR=ON \
+	  $(PYTHON) -m pip install --quiet .
 
 # The peers round differently on each instruction set, so they are held to one.
 conformance conformance-emulated: export ATEN_CPU_CAPABILITY := avx2
@@ -88,13 +89,15 @@ bench: configure
 install: all
 	cmake --install $(BUILD) --prefix "$${PTEN_MAKE_PREFIX:-/usr/local}"
 
+# Without nvcc, clang-tidy reads the CUDA sources as the emulator does.
 lint: configure $(PEERS)/installed
 	@scripts/require-packages clang-format clang-tidy-22
 	@clang-format --dry-run --Werror $(SOURCES)
 	$(PYTHON) -m ruff format --check
 	$(PYTHON) -m ruff check
 	$(PYTHON) -m mypy
-	cmake --preset release -B build/lint -DPTEN_BUILD_PYTHON=ON -DPython_EXECUTABLE="$(CURDIR)/$(PYTHON)"
+	cmake --preset release -B build/lint -DPTEN_WITH_CUDA=OFF -DPTEN_BUILD_PYTHON=ON \
+	  -DPython_EXECUTABLE="$(CURDIR)/$(PYTHON)"
 	run-clang-tidy-22 -p build/lint -j $(JOBS) -quiet -source-filter '(?!.*/nanobind/)'
 
 format: $(PEERS)/installed

@@ -14,13 +14,6 @@
 #define ASAN_UNPOISON_MEMORY_REGION(address, size)
 #endif
 
-// A thread_local that costs no call to reach. The few bytes fit in what glibc reserves for dlopen.
-#ifdef __GLIBC__
-#define PT_FAST_THREAD_LOCAL [[gnu::tls_model("initial-exec")]] static constinit thread_local
-#else
-#define PT_FAST_THREAD_LOCAL static constinit thread_local
-#endif
-
 namespace pten {
 
 template <size_t kBytes>
@@ -62,7 +55,9 @@ class SpareBlocks {
   };
 
   static Stack& Mine() {
-    PT_FAST_THREAD_LOCAL Stack stack;
+    // Not initial-exec, which is faster: dlopen would then fail for want of room for the 8 KB of
+    // thread-locals in CUDA's runtime.
+    static constinit thread_local Stack stack;
     return stack;
   }
 

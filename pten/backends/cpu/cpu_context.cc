@@ -8,7 +8,6 @@
 
 #include "pten/core/ceil_div.h"
 #include "pten/core/check.h"
-#include "pten/core/recycling.h"
 
 namespace pten {
 namespace {
@@ -18,7 +17,7 @@ struct ThreadState {
   bool in_parallel_region = false;
 };
 
-PT_FAST_THREAD_LOCAL ThreadState this_thread;
+constinit thread_local ThreadState this_thread;
 
 class ThreadStateGuard {
  public:

@@ -89,6 +89,8 @@ struct cudaLaunchConfig_t {
   cudaStream_t stream;
 };
 
+extern "C" {
+
 cudaError_t cudaGetLastError();
 const char* cudaGetErrorString(cudaError_t status);
 
@@ -125,5 +127,7 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpy
                             cudaStream_t stream);
 cudaError_t cudaMemcpyPeerAsync(void* to, int to_device, const void* from, int from_device,
                                 size_t bytes, cudaStream_t stream);
+
+}  // extern "C"
 
 #pragma GCC visibility pop
