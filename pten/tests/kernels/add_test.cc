@@ -113,7 +113,8 @@ TEST(Add, FollowsTheDocumentedRules) {
   // As bytes, the last two would wrap to 0.
   const uint8_t x[] = {0, 0, 2, 128, 255};
   const uint8_t y[] = {0, 4, 1, 128, 1};
-  EXPECT_TRUE(Holds(add(from_blob(x, {5}, BOOL), from_blob(y, {5}, BOOL)), {5}, {0, 1, 1, 1, 1}));
+  EXPECT_TRUE(Holds(add(OnTestPlace(from_blob(x, {5}, BOOL)), OnTestPlace(from_blob(y, {5}, BOOL))),
+                    {5}, {0, 1, 1, 1, 1}));
 }
 
 TEST(Add, AddsATensorToItselfInPlace) {

@@ -81,7 +81,8 @@ TEST(Assign, CopiesBetweenInterleavedViewsOfOneBuffer) {
 
 TEST(Assign, RefusesABadOut) {
   const Tensor x = TensorOf(Arange(FLOAT32, {2, 2}));
-  const float constants[4] = {};
+  const Tensor other = Empty({4});
+  const float* constants = other.data<float>();
   const auto into = [&](Tensor out) { assign(x, &out); };
   EXPECT_ERROR(kInvalidArgument, "assign: out must be float32[2, 2]", into(Empty({4})));
   EXPECT_ERROR(kInvalidArgument, "but is int32[2, 2]", into(Empty({2, 2}, INT32)));
@@ -89,7 +90,7 @@ TEST(Assign, RefusesABadOut) {
   EXPECT_ERROR(kInvalidArgument, "assign: out must not be broadcast",
                into(TensorOf(Array(FLOAT32, {2, 2}), Form::kBroadcastInner)));
   EXPECT_ERROR(kPermissionDenied, "assign: out is read-only",
-               into(from_blob(constants, {2, 2}, FLOAT32)));
+               into(from_blob(constants, {2, 2}, FLOAT32, {.place = TestPlace()})));
   EXPECT_TRUE(Holds(x, {2, 2}, {0, 1, 2, 3}));
 }
 

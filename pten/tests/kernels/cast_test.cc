@@ -121,13 +121,13 @@ TEST(Cast, FollowsTheDocumentedRules) {
 
 TEST(Cast, ReadsAnyNonZeroBoolByteAsOne) {
   const uint8_t bytes[] = {0, 1, 2, 128, 255};
-  EXPECT_TRUE(Holds(cast(from_blob(bytes, {5}, BOOL), UINT8), {5}, {0, 1, 1, 1, 1}));
+  EXPECT_TRUE(Holds(cast(OnTestPlace(from_blob(bytes, {5}, BOOL)), UINT8), {5}, {0, 1, 1, 1, 1}));
 }
 
 TEST(Cast, WritesOverItsInputInAnotherDtypeOfTheSameSize) {
   const Array values = RandomValues(FLOAT32, {1001});
   const Tensor x = TensorOf(values);
-  Tensor out = from_blob(x.data(), x.dims(), INT32);
+  Tensor out = from_blob(x.data(), x.dims(), INT32, {.place = TestPlace()});
   EXPECT_TRUE(Holds(cast(x, INT32, &out), Converted(values, INT32)));
 }
 
@@ -143,7 +143,7 @@ TEST(Cast, RefusesBadArguments) {
   EXPECT_ERROR(kInvalidArgument, "cast: dtype", cast(x, UNDEFINED));
   EXPECT_ERROR(kInvalidArgument, "cast: dtype", cast(x, DataType{99}));
   EXPECT_ERROR(kInvalidArgument, "cast: out must be int32[2]", cast(x, INT32, &x));
-  Tensor narrower = from_blob(x.data(), {2}, FLOAT16);
+  Tensor narrower = from_blob(x.data(), {2}, FLOAT16, {.place = TestPlace()});
   EXPECT_ERROR(kInvalidArgument, "cast: out partly overlaps x", cast(x, FLOAT16, &narrower));
 }
 

@@ -32,16 +32,17 @@ TEST(Contiguous, CopiesOnlyWhatHasGapsOrIsOutOfOrder) {
 }
 
 TEST(Contiguous, OfReadOnlyMemoryIsWritableOnlyIfCopied) {
-  const float values[6] = {};
-  EXPECT_TRUE(contiguous(from_blob(values, {6}, FLOAT32)).is_read_only());
-  EXPECT_FALSE(contiguous(from_blob(values, {3}, FLOAT32, {.strides = {2}})).is_read_only());
+  const Tensor owner = Full({6}, 0);
+  const float* values = owner.data<float>();
+  const Tensor x = from_blob(values, {6}, FLOAT32, {.place = TestPlace()});
+  EXPECT_TRUE(contiguous(x).is_read_only());
+  EXPECT_FALSE(contiguous(strided_slice(x, {0}, {0}, {6}, {2})).is_read_only());
 }
 
 TEST(Contiguous, RefusesWhatItCannotCopy) {
   EXPECT_ERROR(kInvalidArgument, "contiguous: x is an undefined Tensor", contiguous(Tensor()));
-  const float value = 0;
   EXPECT_ERROR(kResourceExhausted, "contiguous: cannot allocate",
-               contiguous(from_blob(&value, {1LL << 62}, FLOAT32, {.strides = {0}})));
+               contiguous(expand(Full({}, 0), {1LL << 62})));
 }
 
 }  // namespace

@@ -5,16 +5,26 @@ namespace {
 
 using enum DataType;
 
-TEST(Empty, AllocatesOnceAndWritesNothing) {
+TEST(Empty, HasTheShapeTheDtypeAndThePlace) {
   for (const DDim& shape : {DDim{}, DDim{5}, DDim{2, 3, 4}, DDim::Filled(kMaxRank, 2)}) {
     for (const DataType dtype : kAllDtypes) {
-      GuardedAllocator allocator;
-      const CPUScope scope({.allocator = &allocator});
       const Tensor x = Empty(shape, dtype);
       SCOPED_TRACE(ToString(x.meta()));
       EXPECT_EQ(x.dims(), shape);
       EXPECT_EQ(x.dtype(), dtype);
-      EXPECT_TRUE(x.is_contiguous());
+      EXPECT_EQ(x.place(), TestPlace());
+      EXPECT_TRUE(x.is_contiguous() && x.initialized());
+    }
+  }
+}
+
+TEST(Empty, AllocatesOnceOnTheCPUAndWritesNothing) {
+  for (const DDim& shape : {DDim{}, DDim{5}, DDim{2, 3, 4}, DDim::Filled(kMaxRank, 2)}) {
+    for (const DataType dtype : kAllDtypes) {
+      GuardedAllocator allocator;
+      const CPUScope scope({.allocator = &allocator});
+      const Tensor x = empty(shape, dtype);
+      SCOPED_TRACE(ToString(x.meta()));
       EXPECT_EQ(allocator.allocations(), 1);
       EXPECT_TRUE(IsPoison(Read(x).bytes));
     }
@@ -29,7 +39,7 @@ TEST(Empty, MayHaveNoElements) {
 
 TEST(Empty, IsFloat32OnTheCPUByDefaultAndTakesTheShapeFromTensors) {
   for (const IntArray& shape : SpellingsOf({2, 0, 3})) {
-    const Tensor x = Empty(shape);
+    const Tensor x = empty(shape);
     EXPECT_EQ(ToString(x.meta()), "float32[2, 0, 3]");
     EXPECT_TRUE(x.is_cpu());
   }

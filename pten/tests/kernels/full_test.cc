@@ -11,7 +11,7 @@ void Check(const DDim& shape, DataType dtype, const Scalar& value, Number expect
            const std::vector<Form>& forms = AllForms()) {
   const OpUnderTest op = {
       .call = [&](const Tensors&,
-                  Tensor* out) { return full(shape, value, dtype, CPUPlace(), out); },
+                  Tensor* out) { return full(shape, value, dtype, TestPlace(), out); },
       .reference =
           [&](const Arrays&) {
             return BroadcastTo(Reshape(FromValues(dtype, {expected}), {}), shape);

@@ -82,7 +82,8 @@ TEST(Reshape, IsAViewWheneverOneExists) {
 
 TEST(Reshape, WritesThroughToX) {
   const Tensor x = TensorOf(Arange(INT32, {2, 2}));
-  reshape(x, {4}).data<int32_t>()[2] = 9;
+  Tensor third = reshape(x, {4}).slice(2, 3);
+  assign(Full({1}, 9, INT32), &third);
   EXPECT_TRUE(Holds(x, {2, 2}, {0, 1, 9, 3}));
 }
 

@@ -58,7 +58,8 @@ TEST(Slice, ViewsTheRanges) {
 
 TEST(Slice, WritesThroughToX) {
   const Tensor x = TensorOf(Arange(INT32, {2, 3}));
-  *slice(slice(x, {1}, {1}, {3}), {0, 1}, {1, 1}, {2, 2}).data<int32_t>() = 9;
+  Tensor corner = slice(slice(x, {1}, {1}, {3}), {0, 1}, {1, 1}, {2, 2});
+  assign(Full({1, 1}, 9, INT32), &corner);
   EXPECT_TRUE(Holds(x, {2, 3}, {0, 1, 2, 3, 4, 9}));
 }
 

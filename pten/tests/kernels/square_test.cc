@@ -61,8 +61,9 @@ TEST(Square, WrapsIntegers) {
 }
 
 TEST(Square, ReadsABorrowedViewWithSteps) {
-  const Array values = Arange(FLOAT32, {4, 6});
-  const Tensor x = from_blob(values.at(1), {2, 2}, FLOAT32, {.strides = {12, 3}});
+  const Tensor values = TensorOf(Arange(FLOAT32, {4, 6}));
+  const Tensor x = from_blob(values.data<float>() + 1, {2, 2}, FLOAT32,
+                             {.strides = {12, 3}, .place = TestPlace()});
   EXPECT_TRUE(Holds(square(x), {2, 2}, {1, 16, 169, 256}));
 }
 

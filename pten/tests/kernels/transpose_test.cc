@@ -51,7 +51,8 @@ TEST(Transpose, WritesThroughToX) {
   const Tensor x = TensorOf(Arange(INT32, {2, 3}));
   const Tensor y = transpose(x, {1, 0});
   EXPECT_TRUE(Holds(y, {3, 2}, {0, 3, 1, 4, 2, 5}));
-  y.strided_data<int32_t>()[y.strides()[1]] = 9;
+  Tensor second = slice(y, {0, 1}, {0, 1}, {1, 2});
+  assign(Full({1, 1}, 9, INT32), &second);
   EXPECT_TRUE(Holds(x, {2, 3}, {0, 1, 2, 9, 4, 5}));
 }
 

@@ -16,7 +16,8 @@ constexpr int64_t kCols = 46'351;
 testing::AssertionResult HoldsRows(const Tensor& matrix,
                                    FunctionRef<const std::byte*(int64_t)> expected) {
   if (matrix.numel() != kRows * kCols) return testing::AssertionFailure() << matrix.dims();
-  const auto* row = static_cast<const std::byte*>(matrix.data());
+  const Tensor on_host = OnHost(matrix);
+  const auto* row = static_cast<const std::byte*>(on_host.data());
   for (int64_t i = 0; i < kRows; ++i, row += kCols) {
     if (std::memcmp(row, expected(i), kCols) != 0)
       return testing::AssertionFailure() << "row " << i;

@@ -21,10 +21,10 @@ uint8_t Pattern(int64_t i) {
 }
 
 Tensor Patterned(const DDim& shape) {
-  Tensor x = empty(shape, UINT8);
+  const Tensor x = empty(shape, UINT8);
   auto* data = x.data<uint8_t>();
   for (int64_t i = 0, count = x.numel(); i < count; ++i) data[i] = Pattern(i);
-  return x;
+  return OnTestPlace(x);
 }
 
 // Element `i` of `tensor`, read as the integer `T`, must be `expected(i)`.
@@ -32,7 +32,8 @@ template <class T, class Expected>
 testing::AssertionResult HoldsEach(const Tensor& tensor, const DDim& shape, Expected expected) {
   if (tensor.dims() != shape)
     return testing::AssertionFailure() << "the shape is " << tensor.dims();
-  const auto* data = static_cast<const T*>(tensor.data());
+  const Tensor on_host = OnHost(tensor);
+  const auto* data = static_cast<const T*>(on_host.data());
   for (int64_t i = 0, count = tensor.numel(); i < count; ++i) {
     const auto value = static_cast<T>(expected(i));
     if (data[i] != value) {
@@ -58,7 +59,8 @@ TEST_F(LargeTensor, InterpolatesABatch) {
   for (int64_t n = 0; n < kBatch; ++n)
     std::fill_n(static_cast<uint16_t*>(x.data()) + n * kImage, kImage, number[n]);
 
-  const Tensor y = interpolate(x, {.scale_factor = {2}, .data_format = DataLayout::NHWC});
+  const Tensor y =
+      interpolate(OnTestPlace(x), {.scale_factor = {2}, .data_format = DataLayout::NHWC});
   EXPECT_TRUE(HoldsEach<uint16_t>(y, {kBatch, 1024, 1024, 64},
                                   [&](int64_t i) { return number[i / (4 * kImage)]; }));
 }
@@ -116,7 +118,7 @@ TEST_F(LargeTensor, PacksViews) {
 
 TEST_F(LargeTensor, Fills) {
   EXPECT_TRUE(
-      HoldsEach<int16_t>(full({kLong}, 1234, INT16), {kLong}, [](int64_t) { return 1234; }));
+      HoldsEach<int16_t>(Full({kLong}, 1234, INT16), {kLong}, [](int64_t) { return 1234; }));
 }
 
 }  // namespace
