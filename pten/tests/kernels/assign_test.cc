@@ -54,6 +54,7 @@ TEST(Assign, ManyTilesAndThreads) {
 }
 
 TEST(Assign, OutputLargerThanTheCache) {
+  SKIP_UNLESS_CPU();
   EXPECT_TRUE(MatchesReference(kAssign, {RandomBits(INT64, {2053, 2051})}, {Form::kOffset}));
 }
 

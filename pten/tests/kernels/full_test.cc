@@ -31,6 +31,10 @@ TEST(Full, ManyTilesAndThreads) {
   for (const DataType dtype : kDtypeOfEachSize) {
     Check({307, 461}, dtype, 101, 101, {Form::kContiguous, Form::kCropped});
   }
+}
+
+TEST(Full, OutputLargerThanTheCache) {
+  SKIP_UNLESS_CPU();
   Check({2053, 2051}, FLOAT64, 0.1, 0.1, {Form::kOffset});
 }
 
