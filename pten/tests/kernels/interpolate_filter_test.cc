@@ -116,6 +116,14 @@ void Check(const Case& c, DataType dtype, const std::vector<Form>& forms = AllFo
 
 const std::vector<Form> kDense = {Form::kContiguous};
 
+// For a case that is too large to run in every way.
+void CheckOnce(const Case& c, DataType dtype) {
+  const Array x = Positive(dtype, c.from);
+  EXPECT_TRUE(
+      Holds(interpolate(TensorOf(x), OptionsFor(c)), AsType(Reference(x, c), dtype), Match::kClose))
+      << c.from << " to " << c.to;
+}
+
 TEST(InterpolateFilter, TakesEveryFloatModeRankAndLayout) {
   const std::pair<DDim, DDim> shapes[] = {{{2, 3, 7}, {2, 3, 19}},
                                           {{2, 19, 3}, {2, 7, 3}},
@@ -160,6 +168,33 @@ TEST(InterpolateFilter, PixelsOfAnySize) {
   }
 }
 
+// A GPU moves 16 bytes at a time where the sizes, the strides and the addresses all allow it.
+TEST(InterpolateFilter, RowsAndPixelsOfWholePacks) {
+  const Case cases[] = {{{2, 5, 3, 8}, {2, 11, 7, 8}},
+                        {{1, 7, 5, 16}, {1, 3, 6, 16}, kCubic},
+                        {{2, 3, 3, 8}, {3, 7, 2, 8}},
+                        {{3, 5, 5}, {3, 9, 12}},
+                        {{2, 5, 5}, {2, 9, 8}, kCubic},
+                        {{2, 3, 3}, {3, 7, 4}},
+                        {{7, 3}, {7, 8}},
+                        {{2, 9, 8}, {2, 4, 8}, kLanczos},
+                        {{9, 8}, {4, 8}, kLanczos},
+                        {{2, 15, 12}, {2, 4, 5}, kLinear, /*antialias=*/true},
+                        {{7, 2, 6}, {3, 2, 5}, kLanczos}};
+  for (const Case& c : cases) {
+    for (const DataType dtype : {FLOAT16, BFLOAT16, FLOAT32}) {
+      Check(c, dtype, {Form::kContiguous, Form::kOffset, Form::kCropped});
+    }
+  }
+}
+
+// Antialiasing widens the filter of the axis that shrinks, and leaves the other its two taps.
+TEST(InterpolateFilter, AxesWithUnlikeNumbersOfTaps) {
+  Check({{9, 4}, {5, 7}, kLinear, /*antialias=*/true}, FLOAT32, kDense);
+  Check({{4, 9}, {7, 5}, kLinear, /*antialias=*/true}, FLOAT32, kDense);
+  Check({{3, 9}, {6, 3}, kArea}, FLOAT32, kDense);
+}
+
 TEST(InterpolateFilter, EnoughForTilesAndThreads) {
   const std::vector<Form> forms = {Form::kContiguous, Form::kChannelsLast};
   Check({{1, 3, 101, 131}, {1, 3, 270, 333}, kCubic}, FLOAT32, forms);
@@ -176,6 +211,39 @@ TEST(InterpolateFilter, LongAxes) {
   Check({{30'001, 2}, {20'001, 3}}, FLOAT32, kDense);
 }
 
+TEST(InterpolateFilter, AxesTooLongForOneTable) {
+  CheckOnce({{1, 1001}, {1, 530'001}}, FLOAT32);
+  CheckOnce({{3, 70'001}, {2, 50'001}, kCubic, /*antialias=*/true}, FLOAT16);
+}
+
+// Keeps the most bytes that were in use at once on the GPU.
+class PeakAllocator final : public Allocator {
+ public:
+  std::shared_ptr<Allocation> Allocate(size_t bytes) override {
+    const std::shared_ptr<Allocation> memory = source_->Allocate(bytes);
+    peak_ = std::max(peak_, in_use_ += bytes);
+    return std::make_shared<ExternalAllocation>(memory->ptr(), bytes, memory->place(),
+                                                [this, memory, bytes] { in_use_ -= bytes; });
+  }
+
+  size_t peak() const { return peak_; }
+
+ private:
+  Allocator* source_ = GPUContext::Current().allocator();
+  size_t in_use_ = 0;
+  size_t peak_ = 0;
+};
+
+// With only its rows resized it has 29 MB, so a GPU cuts it along the batch and then the rows.
+TEST(InterpolateFilter, LargeTensorsBetweenTheAxes) {
+  const Case c = {{2, 4, 4000}, {2, 450, 4001}};
+  if (!TestsGpu()) return CheckOnce(c, FLOAT64);
+  PeakAllocator allocator;
+  const GPUScope scope({.allocator = &allocator});
+  CheckOnce(c, FLOAT64);
+  EXPECT_LE(allocator.peak(), (2 * product(c.from) + product(c.to)) * 8 + (16 << 20));
+}
+
 // These are stored past the cache. Both filters put the mean of two rows between them, exactly.
 TEST(InterpolateFilter, OutputsLargerThanTheCache) {
   constexpr int64_t kHeight = 1025;
@@ -187,7 +255,8 @@ TEST(InterpolateFilter, OutputsLargerThanTheCache) {
                                      .align_corners = true,
                                      .axes = {0},
                                      .cubic_coeff_a = 0});
-    const float* values = y.data<float>();
+    const Tensor on_host = OnHost(y);
+    const float* values = on_host.data<float>();
     for (int64_t i = 0; i < y.numel(); ++i) {
       const int64_t expected = i / kWidth * (kWidth / 2) + i % kWidth;
       ASSERT_EQ(values[i], static_cast<float>(expected)) << mode << " at " << i;
@@ -200,12 +269,15 @@ TEST(InterpolateFilter, WindowsOfVeryManyPixels) {
   Check({{900, 5}, {2, 7}, kCubic, /*antialias=*/true}, FLOAT16);
   Check({{700, 300}, {3, 2}, kLinear, true, false, /*exclude_outside=*/true}, FLOAT64, kDense);
   Check({{60, 60, 60}, {2, 1, 2}, kArea}, FLOAT32, kDense);
+  for (const int64_t window : {32, 33, 1024, 1025}) {
+    Check({{2, 2 * window}, {2, 2}, kArea}, FLOAT32, kDense);
+  }
 }
 
 // A float32 running sum would be 1% off.
 TEST(InterpolateFilter, ErrorDoesNotGrowWithTheWindow) {
   const Tensor mean = interpolate(Full({1, 1, 1 << 20}, 0.1F), {.size = {1}, .mode = kArea});
-  EXPECT_NEAR(mean.data<float>()[0], 0.1, 1e-6);
+  EXPECT_NEAR(OnHost(mean).data<float>()[0], 0.1, 1e-6);
 }
 
 TEST(InterpolateFilter, RandomCases) {
@@ -226,8 +298,8 @@ TEST(InterpolateFilter, RandomCases) {
 }
 
 TEST(InterpolateFilter, IntegersRoundAndSaturate) {
-  for (const DataType dtype : {UINT8, INT8, UINT16, INT16, INT32}) {
-    const bool is_signed = dtype != UINT8 && dtype != UINT16;
+  for (const DataType dtype : {UINT8, INT8, UINT16, INT16, UINT32, INT32}) {
+    const bool is_signed = dtype == INT8 || dtype == INT16 || dtype == INT32;
     const Real count = std::pow(256.0L, Real(SizeOf(dtype)));
     const Real low = is_signed ? -count / 2 : 0;
     // The weights of a doubling are short in binary, so every sum is exact.

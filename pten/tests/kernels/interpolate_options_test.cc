@@ -83,6 +83,17 @@ TEST(InterpolateOptions, InfinityAndNaNReachOnlyTheirOwnWindows) {
       Gives({1, kNaN, 3}, {.size = {1, 6}, .mode = kBilinear}, {1, kNaN, kNaN, kNaN, kNaN, 3}));
 }
 
+// The windows have 2, 3 and 2 pixels on each axis. Padding one with weights of 0 would give NaN.
+TEST(InterpolateOptions, InfinityStaysInfiniteInAShortWindow) {
+  Numbers values(25, 1);
+  values[6] = kInfinity;
+  EXPECT_TRUE(Holds(
+      interpolate(Image({5, 5}, values), {.size = {3, 3}, .mode = kArea}),
+      Reshape(FromValues(FLOAT32, {kInfinity, kInfinity, 1, kInfinity, kInfinity, 1, 1, 1, 1}),
+              {1, 1, 3, 3}),
+      Match::kClose));
+}
+
 TEST(InterpolateOptions, EachTransform) {
   const std::pair<CoordinateTransform, Numbers> cases[] = {{kAsymmetric, {0, 4}},
                                                            {kHalfPixel, {1.5, 5.5}},
@@ -173,12 +184,25 @@ TEST(InterpolateOptions, CropsAndExtrapolates) {
   }
 }
 
+TEST(InterpolateOptions, ACropMayFlipAndLeaveBothAxes) {
+  const Tensor y =
+      interpolate(Image({3, 3}, kRamp), {.size = {5, 4},
+                                         .mode = kLinear,
+                                         .convention = kOnnx,
+                                         .coordinate_transformation_mode = kTfCropAndResize,
+                                         .roi = {1.25, 0.5, 0.25, 1.25},
+                                         .extrapolation_value = -1});
+  // The rows are at 2.5, 2 ... 0.5, and the columns at 1, 1.5 ... 2.5.
+  EXPECT_TRUE(Holds(y, {1, 1, 5, 4}, {-1,  -1, -1, -1,  7, 7.5, 8,   -1, 5.5, 6,
+                                      6.5, -1, 4,  4.5, 5, -1,  2.5, 3,  3.5, -1}));
+}
+
 TEST(InterpolateOptions, ACropOfTheWholeImageExtrapolatesNothing) {
   for (int64_t size = 2; size < 100; ++size) {
     const Tensor y = interpolate(
         Full({1, 1, 12}, 1),
         {.size = {size}, .coordinate_transformation_mode = kTfCropAndResize, .roi = {0, 1}});
-    ASSERT_EQ(y.data<float>()[size - 1], 1) << size;
+    ASSERT_EQ(OnHost(y).data<float>()[size - 1], 1) << size;
   }
 }
 
@@ -196,8 +220,8 @@ TEST(InterpolateOptions, NearestOnAnyAxes) {
 
 // With float32 coordinates, the last would be off by 1e-4.
 TEST(InterpolateOptions, Float64DataHasFloat64Coordinates) {
-  const Tensor y =
-      interpolate(TensorOf(Arange(FLOAT64, {1, 1, 2001})), {.size = {2777}, .mode = kLinear});
+  const Tensor y = OnHost(
+      interpolate(TensorOf(Arange(FLOAT64, {1, 1, 2001})), {.size = {2777}, .mode = kLinear}));
   for (int j = 1; j < 2776; ++j)
     ASSERT_NEAR(y.data<double>()[j], (j + 0.5) * 2001 / 2777 - 0.5, 1e-11);
 }
