@@ -6,8 +6,8 @@
 #include <span>
 
 #include "pten/core/ceil_div.h"
-#include "pten/core/overlap.h"
 #include "pten/kernels/cpu/engine/reduce/accumulator.h"
+#include "pten/kernels/tensor_terms.h"
 
 namespace pten::cpu {
 namespace {
@@ -50,16 +50,6 @@ class SharedStrides {
 
   absl::InlinedVector<const DenseTensor*, kMaxOperands> operands_;
 };
-
-// Whose memory order to walk in. If most inputs are channels-last, it is cheaper to transpose their
-// total than each of them.
-const DenseTensor& LeaderOf(const std::vector<const DenseTensor*>& inputs, const DenseTensor& out) {
-  const auto is_view = [](const DenseTensor* x) {
-    return !x->is_contiguous() && !MayOverlapItself(x->meta());
-  };
-  const bool most_are = 2 * std::ranges::count_if(inputs, is_view) > std::ssize(inputs);
-  return most_are ? **std::ranges::find_if(inputs, is_view) : out;
-}
 
 }  // namespace
 

@@ -19,14 +19,14 @@ using Slots = Scratch<std::byte>;  // Each holds the totals of one tile.
 // So that a thread that is late or slow delays the others by little.
 constexpr int64_t kTasksPerThread = 8;
 
-class Reduction {
+class Reducer {
  public:
-  Reduction(const CPUContext& ctx, const FoldLoops& loops, const DenseTensor& x, AxisSet axes,
-            const DenseTensor& out)
+  Reducer(const CPUContext& ctx, const FoldLoops& loops, const TotalsCodec& codec,
+          const Reduction& reduction)
       : ctx_(ctx),
         loops_(loops),
-        codec_(ctx.simd_target(), x.dtype(), out.dtype()),
-        plan_(x, axes, out, codec_),
+        codec_(codec),
+        plan_(reduction, codec),
         slot_bytes_(RoundUp(plan_.tile_elements() * codec_.total_size(), kCacheLine)) {}
 
   void Run() const {
@@ -189,7 +189,7 @@ class Reduction {
 
   const CPUContext& ctx_;
   const FoldLoops& loops_;
-  const TotalsCodec codec_;
+  const TotalsCodec& codec_;
   const ReducePlan plan_;
   const int64_t slot_bytes_;
 };
@@ -206,27 +206,11 @@ void FillWithIdentity(const CPUContext& ctx, const FoldLoops& loops, const Dense
 void Reduce(const CPUContext& ctx, const FoldLoops& loops, const DenseTensor& x, AxisSet axes,
             const DenseTensor& out) {
   if (x.numel() == 0) return FillWithIdentity(ctx, loops, out);
-
-  // Outputs along a broadcast axis are all equal, so only the first is computed.
-  DDim dims = x.dims();
-  DDim out_dims = x.dims();
-  DDim distinct_dims = x.dims();
-  for (int a = 0; a < dims.size(); ++a) {
-    if (axes[static_cast<size_t>(a)]) {
-      out_dims[a] = distinct_dims[a] = 1;
-    } else if (x.strides()[a] == 0) {
-      dims[a] = distinct_dims[a] = 1;
-    }
-  }
-  DenseTensor result = out;
-  result.Resize(out_dims);
-  if (distinct_dims == out_dims) return Reduction(ctx, loops, x, axes, result).Run();
-
-  DenseTensor terms = x;
-  terms.mutable_meta()->set_dims(dims, x.strides());
-  const DenseTensor distinct(ctx.allocator(), MetaTensor(out.dtype(), distinct_dims));
-  Reduction(ctx, loops, terms, axes, distinct).Run();
-  Copy(ctx, distinct, result);
+  const TotalsCodec codec(ctx.simd_target(), x.dtype(), out.dtype());
+  ReduceDistinct(
+      ctx.allocator(), x, axes, out,
+      [&](const Reduction& reduction) { Reducer(ctx, loops, codec, reduction).Run(); },
+      [&](const DenseTensor& from, const DenseTensor& to) { Copy(ctx, from, to); });
 }
 
 }  // namespace pten::cpu

@@ -19,52 +19,17 @@ constexpr int64_t kMaxLeafBytes = 4 * kGrainBytes;
 
 }  // namespace
 
-ReducePlan::ReducePlan(const DenseTensor& x, AxisSet axes, const DenseTensor& out,
-                       const TotalsCodec& codec)
-    : input_(x.unchecked_data()), output_(out.unchecked_data()) {
-  CollectAxes(x, axes, out);
+ReducePlan::ReducePlan(const Reduction& reduction, const TotalsCodec& codec)
+    : input_(reduction.input), output_(reduction.output), repeats_(reduction.repeats) {
+  for (const Reduction::Axis& axis : reduction.kept) kept_.push_back({axis});
+  for (const Reduction::Axis& axis : reduction.reduced) reduced_.push_back({axis});
+  if (kept_.size() < 2) kept_.resize(2);
+  if (reduced_.empty()) reduced_.resize(1);
   rows_ = PickAxis(kept_, 1, kept_[0].size);
   depth_ = PickAxis(reduced_, 0, kept_[0].size * kept_[rows_].size);
   ChooseSteps(codec);
   for (const Axis& axis : kept_) tiles_ *= CeilDiv(axis.size, axis.step);
   for (const Axis& axis : reduced_) leaves_ *= CeilDiv(axis.size, axis.step);
-}
-
-void ReducePlan::CollectAxes(const DenseTensor& x, AxisSet axes, const DenseTensor& out) {
-  for (int a = x.dims().size() - 1; a >= 0; --a) {
-    if (x.dims()[a] == 1) continue;
-    const bool is_reduced = axes[static_cast<size_t>(a)];
-    Axis axis = {x.dims()[a], x.strides()[a] * ElementSize(x.dtype()),
-                 is_reduced ? 0 : out.strides()[a] * ElementSize(out.dtype())};
-    if (axis.stride < 0) {
-      input_ += (axis.size - 1) * axis.stride;
-      output_ += (axis.size - 1) * axis.out_stride;
-      axis = {axis.size, -axis.stride, -axis.out_stride};
-    }
-    if (is_reduced && axis.stride == 0) {
-      repeats_ *= axis.size;
-    } else {
-      (is_reduced ? reduced_ : kept_).push_back(axis);
-    }
-  }
-  Merge(&kept_);
-  Merge(&reduced_);
-  if (kept_.size() < 2) kept_.resize(2);
-  if (reduced_.empty()) reduced_.resize(1);
-}
-
-void ReducePlan::Merge(Axes* axes) {
-  std::sort(axes->begin(), axes->end(),
-            [](const Axis& a, const Axis& b) { return a.stride < b.stride; });
-  for (size_t a = axes->size(); a > 1; --a) {
-    Axis& inner = (*axes)[a - 2];
-    const Axis& outer = (*axes)[a - 1];
-    if (outer.stride == inner.stride * inner.size &&
-        outer.out_stride == inner.out_stride * inner.size) {
-      inner.size *= outer.size;
-      axes->erase(&outer);
-    }
-  }
 }
 
 // From `first` on, the innermost axis that is worth a call when each of its steps has `breadth`

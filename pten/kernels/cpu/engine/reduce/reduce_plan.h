@@ -1,8 +1,8 @@
 // How a reduction is cut up. It depends on the shape and the strides alone, never on the threads.
 //
-// The axes are put in the input's memory order, and merged where they are adjacent. The kept ones
-// are cut into tiles of outputs, which fit in the L1 cache. The reduced ones are cut into leaves:
-// stretches of one axis, the depth, each of which gives a partial total for every output of a tile.
+// The kept axes are cut into tiles of outputs, which fit in the L1 cache. The reduced ones are cut
+// into leaves: stretches of one axis, the depth, each of which gives a partial total for every
+// output of a tile.
 #pragma once
 
 #include <absl/container/inlined_vector.h>
@@ -10,9 +10,8 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "pten/core/dense_tensor.h"
-#include "pten/infermeta/reduce.h"
 #include "pten/kernels/cpu/engine/reduce/accumulator.h"
+#include "pten/kernels/reduction.h"
 
 namespace pten::cpu {
 
@@ -37,8 +36,7 @@ class ReducePlan {
     int64_t depth;
   };
 
-  // `x` is not empty. `out` has the rank of `x`, with size 1 where `axes` has a bit.
-  ReducePlan(const DenseTensor& x, AxisSet axes, const DenseTensor& out, const TotalsCodec& codec);
+  ReducePlan(const Reduction& reduction, const TotalsCodec& codec);
 
   int64_t tiles() const { return tiles_; }
   int64_t leaves() const { return leaves_; }
@@ -55,20 +53,14 @@ class ReducePlan {
   // With kAlongCols, the most steps of the depth that are read as one array.
   int64_t band() const { return band_; }
 
-  // How many times each term counts, because of reduced axes with stride 0. They are not walked.
   int64_t repeats() const { return repeats_; }
 
  private:
-  struct Axis {
-    int64_t size = 1;
-    int64_t stride = 0;  // In bytes, and positive unless the axis is only a placeholder.
-    int64_t out_stride = 0;
+  struct Axis : Reduction::Axis {
     int64_t step = 1;  // How much of it one tile or leaf covers.
   };
   using Axes = absl::InlinedVector<Axis, kMaxRank>;
 
-  void CollectAxes(const DenseTensor& x, AxisSet axes, const DenseTensor& out);
-  static void Merge(Axes* axes);
   static size_t PickAxis(const Axes& axes, size_t first, int64_t breadth);
   void ChooseSteps(const TotalsCodec& codec);
 
@@ -78,11 +70,11 @@ class ReducePlan {
   size_t depth_ = 0;  // Among `reduced_`.
   std::byte* input_;
   std::byte* output_;
+  int64_t repeats_;
   Direction direction_ = Direction::kAlongCols;
   int64_t tiles_ = 1;
   int64_t leaves_ = 1;
   int64_t band_ = 1;
-  int64_t repeats_ = 1;
 };
 
 }  // namespace pten::cpu

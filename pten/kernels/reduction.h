@@ -1,0 +1,42 @@
+// What a reduction over axes does before any backend cuts it up.
+#pragma once
+
+#include <absl/container/inlined_vector.h>
+
+#include <cstddef>
+#include <cstdint>
+
+#include "pten/core/dense_tensor.h"
+#include "pten/core/function_ref.h"
+#include "pten/infermeta/reduce.h"
+
+namespace pten {
+
+// The axes in the input's memory order, and merged where they are adjacent. None has size 1.
+struct Reduction {
+  struct Axis {
+    int64_t size = 1;
+    int64_t stride = 0;  // In bytes, and never negative.
+    int64_t out_stride = 0;
+  };
+  using Axes = absl::InlinedVector<Axis, kMaxRank>;
+
+  // `x` is not empty. `out` has the rank of `x`, with size 1 where `axes` has a bit.
+  Reduction(const DenseTensor& x, AxisSet axes, const DenseTensor& out);
+
+  std::byte* input;
+  std::byte* output;
+  Axes kept;  // Innermost first.
+  Axes reduced;
+
+  // How many times each term counts, because of reduced axes with stride 0. They are not walked.
+  int64_t repeats = 1;
+};
+
+// Outputs along a broadcast axis are all equal, so `reduce(reduction)` computes only the first, and
+// `copy(from, to)` broadcasts it. `x` is not empty. `out` is contiguous, with or without `axes`.
+void ReduceDistinct(Allocator* allocator, const DenseTensor& x, AxisSet axes,
+                    const DenseTensor& out, FunctionRef<void(const Reduction&)> reduce,
+                    FunctionRef<void(const DenseTensor&, const DenseTensor&)> copy);
+
+}  // namespace pten
