@@ -3,25 +3,13 @@
 
 #include "pten/core/convert.h"
 #include "pten/kernels/gpu/engine/cast_any.h"
+#include "pten/kernels/gpu/engine/element_types.h"
 #include "pten/kernels/gpu/engine/walk/map.h"
 
 namespace pten::gpu {
 namespace {
 
 constexpr int kLanes = 2;
-
-template <class Visitor>
-__device__ void VisitOnDevice(DataType dtype, const Visitor& visitor) {
-  switch (dtype) {
-#define PT_CASE(enumerator, type, name) \
-  case DataType::enumerator:            \
-    return visitor(TypeTag<type>());
-    PT_FOR_EACH_DATA_TYPE(PT_CASE)
-#undef PT_CASE
-    default:
-      return;
-  }
-}
 
 // A type that holds every `T` exactly, and converts to any other as `T` would.
 template <class T>

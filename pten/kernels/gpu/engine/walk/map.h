@@ -9,14 +9,11 @@
 #include <utility>
 
 #include "pten/kernels/funcs/elementwise.h"
+#include "pten/kernels/gpu/engine/element_types.h"
 #include "pten/kernels/gpu/engine/launch.h"
 #include "pten/kernels/gpu/engine/walk/sweep.h"
 
 namespace pten::gpu {
-
-// A bool is read and written as a byte, of which any non-zero value is true.
-template <class T>
-using Stored = std::conditional_t<std::is_same_v<T, bool>, uint8_t, T>;
 
 // A function of truth values, on four bytes at once. The compiler folds the truth table into one
 // instruction. A byte at a time, masks would be bound by arithmetic.
