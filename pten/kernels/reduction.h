@@ -12,6 +12,11 @@
 
 namespace pten {
 
+// The dtype of the partial totals of a result of `dtype`.
+inline DataType ComputeDataType(DataType dtype) {
+  return dtype == DataType::FLOAT16 || dtype == DataType::BFLOAT16 ? DataType::FLOAT32 : dtype;
+}
+
 // The axes in the input's memory order, and merged where they are adjacent. None has size 1.
 struct Reduction {
   struct Axis {
