@@ -96,7 +96,7 @@ std::span<RowEntry> View(const Tensor& entries) {
   return {static_cast<RowEntry*>(entries.data()), static_cast<size_t>(entries.dims()[0])};
 }
 
-// The `entries` of ops::add_n_rows, for a dense result.
+// The `entries` of ops::add_n_rows, for a dense result. They are in host memory, as row ids are.
 Tensor SortedEntries(const std::vector<Tensor>& inputs) {
   int64_t count = 0;
   for (const Tensor& x : inputs) count += AsSparse(x) ? std::ssize(AsSparse(x)->rows()) : 0;
@@ -150,6 +150,8 @@ Tensor Deliver(SelectedRows sum, Tensor* out) {
                     (target.dtype() == sum.dtype() && Summand(target).Fits(Summand(sum)));
   PT_CHECK(fits, kInvalidArgument, "out must stand for {}, like the result, but stands for {}",
            Summand(sum).meta, Summand(target).meta);
+  PT_CHECK(!target.has_allocation() || SiteOf(target.place()) == sum.place(), kInvalidArgument,
+           "out must be on {}, where the operator runs, but is on {}", sum.place(), target.place());
   target = std::move(sum);
   return *out;
 }

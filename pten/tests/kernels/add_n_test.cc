@@ -1,4 +1,5 @@
 #include <memory>
+#include <numeric>
 #include <random>
 
 #include "pten/core/selected_rows.h"
@@ -43,6 +44,39 @@ TEST(AddN, TakesAnyNumberOfInputs) {
       EXPECT_TRUE(
           MatchesReference(kAddN, RandomTerms(count, dtype, {3, 27}), {kContiguous, kStepped}));
     }
+  }
+}
+
+// A GPU takes them 32 at a time, and must neither round nor overwrite an input in between.
+TEST(AddN, TakesManyInputsAndWritesIntoTheLast) {
+  for (const size_t count : {32, 33, 70}) {
+    for (const DataType dtype : {FLOAT16, FLOAT32, INT8, COMPLEX64}) {
+      const Arrays terms = RandomTerms(count, dtype, {3, 7});
+      Tensors inputs;
+      for (const Array& term : terms) inputs.push_back(TensorOf(term));
+      Tensor out = inputs.back();
+      EXPECT_TRUE(Holds(add_n(inputs, &out), Reference(terms))) << count << " of " << dtype;
+    }
+  }
+}
+
+TEST(AddN, TakesRowsThatAreWholePacks) {
+  for (const DataType dtype : {FLOAT16, FLOAT32}) {
+    for (const int64_t width : {16, 18}) {
+      const Array wide = RandomValues(dtype, {3, 2, 48});
+      for (const int64_t first : {8, 9}) {
+        std::vector<int64_t> columns(static_cast<size_t>(width));
+        std::iota(columns.begin(), columns.end(), first);
+        const Array row = RandomValues(dtype, {width}, 1);
+        const Array plain = RandomValues(dtype, {3, 2, width}, 2);
+        const Tensor total = add_n({slice(TensorOf(wide), {2}, {first}, {first + width}),
+                                    expand(TensorOf(row), plain.shape), TensorOf(plain)});
+        EXPECT_TRUE(Holds(
+            total, Reference({Take(wide, 2, columns), BroadcastTo(row, plain.shape), plain})));
+      }
+    }
+    EXPECT_TRUE(MatchesReference(kAddN, RandomTerms(2, dtype, {3, 16}),
+                                 {kContiguous, kCropped, kStepped, kOffset}));
   }
 }
 
@@ -178,12 +212,28 @@ TEST(AddNOfSelectedRows, AddsDenseAndSparseInputsFromLeftToRight) {
       return AsType(total, dtype);
     };
     EXPECT_TRUE(MatchesReference({call, reference, Result::kElementwise}, inputs,
-                                 {kContiguous, kColumnMajor}));
+                                 {kContiguous, kOffset, kColumnMajor}));
   };
   for (const DataType dtype : {INT32, FLOAT16, FLOAT32, COMPLEX64}) check(dtype, 7, 37, 40);
   check(FLOAT32, 9, 5, 9);  // The values of a sparse input have the shape of `out`, and so are it.
   check(FLOAT32, 3001, 23, 500);
   check(BFLOAT16, 5, 4100, 2);
+  for (const DataType dtype : {FLOAT16, FLOAT32}) {  // Whole packs, with and without absent rows.
+    for (const int64_t height : {3, 20}) check(dtype, height, 24, 9);
+  }
+}
+
+TEST(AddNOfSelectedRows, LeavesTheValuesOnTheirDevice) {
+  const Tensors inputs = {Sparse({4, 1}), Sparse({1, 0})};
+  const int64_t waits = HostWaits();
+  const Tensor total = add_n(inputs);
+  EXPECT_EQ(HostWaits(), waits);
+  EXPECT_EQ(total.place(), TestPlace());
+  if (!TestsGpu()) return;
+
+  Tensor on_host = selected_rows({2}, full({1, 2}, 1), 6);
+  EXPECT_ERROR(kInvalidArgument, "use copy_to first", add_n({total, on_host}));
+  EXPECT_ERROR(kInvalidArgument, "add_n: out must be on gpu:0", add_n(inputs, &on_host));
 }
 
 TEST(AddNOfSelectedRows, KeepsTheShapeOfARow) {

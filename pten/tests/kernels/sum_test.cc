@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <optional>
 #include <random>
+#include <utility>
 
 #include "pten/tests/support/harness.h"
 
@@ -84,6 +85,22 @@ TEST(Sum, TakesEveryDtypeInEachDirection) {
   }
 }
 
+// Long rows, and columns that come in multiples of 16 bytes.
+TEST(Sum, TakesTheCommonDtypesInPacks) {
+  const std::pair<DataType, DataType> casts[] = {
+      {FLOAT16, FLOAT16}, {BFLOAT16, BFLOAT16}, {BFLOAT16, FLOAT32}, {FLOAT32, FLOAT32},
+      {FLOAT32, FLOAT64}, {FLOAT64, FLOAT64},   {BOOL, INT64},       {UINT8, INT64},
+      {INT32, INT64},     {INT64, INT64}};
+  const Case cases[] = {{{5, 301}, {1}}, {{21, 24}, {0}}, {{8, 3, 16}, {1}}};
+  for (const auto& [from, to] : casts) {
+    for (const Case& c : cases) {
+      const bool is_exact = to == INT64 && from != INT64;
+      Check(c, is_exact ? RandomValues(from, c.shape) : SmallIntegers(from, c.shape),
+            {kContiguous, kOffset, kColumnMajor, kFlipped}, Match::kAnyNaN, to);
+    }
+  }
+}
+
 TEST(Sum, TakesRowsAndColumnsOfAnyLength) {
   for (const int64_t length : {1, 2, 3, 4, 5, 7, 8, 9, 16, 31, 32, 33, 63, 64, 65, 513, 2049}) {
     for (const int axis : {0, 1}) {
@@ -106,13 +123,58 @@ TEST(Sum, CountsEachTermOnceInLargeTensors) {
   }
 }
 
+// One call, for a case that is too large to run in every way.
+void CheckOnce(const Case& c, DataType dtype, Form form = kContiguous) {
+  const Array x = SmallIntegers(dtype, c.shape);
+  const Tensor sums = sum(TensorOf(x, form), c.axis);
+  EXPECT_TRUE(Holds(sums, Reference(x, c, sums.dtype()))) << c.shape << " " << dtype;
+}
+
+TEST(Sum, CountsEachTermOnceInTheLastChunk) {
+  // A last chunk that is whole, has one term, and starts and ends within one 16-byte pack.
+  for (const int64_t length : {32'768, 32'769, 49'152, 49'154})
+    CheckOnce({{2, length}, {1}}, FLOAT32, kOffset);
+  CheckOnce({{131'075}, {}}, BOOL);
+  CheckOnce({{1153, 136}, {0}}, FLOAT16);
+  CheckOnce({{1025, 2, 36}, {0}}, INT32, kCropped);
+  CheckOnce({{3, 2, 900, 2, 5}, {0, 2, 4}}, FLOAT32);
+  CheckOnce({{150, 2, 3, 132}, {0, 2}}, FLOAT64);
+  CheckOnce({{17'000, 65}, {0}}, FLOAT32);
+  CheckOnce({{33'000, 33}, {0}}, UINT8);  // The partial totals need chunks of their own.
+}
+
+Array Normal(DataType dtype, const DDim& shape) {
+  Array x(dtype, shape);
+  std::mt19937 random;
+  std::normal_distribution<double> normal(0.05);
+  for (int64_t i = 0; i < x.size(); ++i) x.set(i, normal(random));
+  return x;
+}
+
 TEST(Sum, RoundsAlikeForEveryThreadCount) {
-  for (const Case& c : kLargeCases) {
-    Array x(FLOAT32, c.shape);
-    std::mt19937 random;
-    std::normal_distribution<double> normal(0.05);
-    for (int64_t i = 0; i < x.size(); ++i) x.set(i, normal(random));
-    Check(c, x, {kContiguous}, Match::kClose);
+  for (const Case& c : kLargeCases)
+    Check(c, Normal(FLOAT32, c.shape), {kContiguous}, Match::kClose);
+}
+
+TEST(Sum, RoundsAlikeOnEveryRun) {
+  const Tensor x = TensorOf(Normal(FLOAT32, {200'003}));
+  const Array first = Read(sum(x));
+  for (int run = 1; run < 100; ++run) ASSERT_TRUE(Holds(sum(x), first)) << "in run " << run;
+}
+
+TEST(Sum, RoundsAlikeAtEveryAddress) {
+  const Case cases[] = {{{70'001}, {}}, {{3, 1000}, {1}}, {{300, 72}, {0}}, {{1100, 16}, {0}}};
+  for (const DataType dtype : {FLOAT16, FLOAT32, FLOAT64}) {
+    const DataType to = dtype == FLOAT16 ? FLOAT32 : dtype;  // Or the rounding would hide a change.
+    for (const Case& c : cases) {
+      const Array x = Normal(dtype, {product(c.shape)});
+      const Array first = Read(sum(reshape(TensorOf(x), c.shape), c.axis, to));
+      for (const int64_t shift : {1, 2, 7}) {
+        const Tensor padded = TensorOf(Concatenate({Array(dtype, {shift}), x}, 0));
+        const Tensor moved = reshape(padded.slice(shift, padded.numel()), c.shape);
+        EXPECT_TRUE(Holds(sum(moved, c.axis, to), first)) << c.shape << " " << dtype;
+      }
+    }
   }
 }
 
@@ -194,14 +256,14 @@ TEST(Sum, LeavesANumberAsItIs) {
 }
 
 TEST(Sum, DoesNotWalkBroadcastAxes) {
-  const int64_t row[] = {6, 7, 8};
-  const auto repeated = [&](int64_t count) {
-    return from_blob(row, {count, 3}, INT64, {.strides = {0, 1}});
-  };
+  const Tensor row = ToTensor<int64_t>({6, 7, 8});
+  const auto repeated = [&](int64_t count) { return expand(row, {count, 3}); };
   EXPECT_TRUE(Holds(sum(repeated(5), 0), {3}, {30, 35, 40}));
   constexpr int64_t kHuge = 1'000'000'000'000'003;
   EXPECT_EQ(sum(repeated(kHuge)).item<int64_t>(), 21 * kHuge);
   EXPECT_ERROR(kResourceExhausted, "sum: ", sum(repeated(kHuge), 1));
+  EXPECT_TRUE(Holds(sum(expand(Full({40'000}, 1), {11, 40'000})), {}, {440'000}));
+  EXPECT_TRUE(Holds(sum(expand(Full({100}, 1), {11, 100})), {}, {1100}));
 }
 
 TEST(Sum, TakesAxesFromTensors) {

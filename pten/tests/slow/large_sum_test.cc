@@ -11,10 +11,13 @@ using enum DataType;
 constexpr int64_t kRows = 46'349;
 constexpr int64_t kCols = 46'351;
 
+Tensor LastOf(const Tensor& x) { return reshape(x, {-1}).slice(x.numel() - 1, x.numel()); }
+
 // Ones, but for a 3 in the last element.
 Tensor Marked() {
-  Tensor x = full({kRows, kCols}, 1, UINT8);
-  x.data<uint8_t>()[x.numel() - 1] = 3;
+  const Tensor x = Full({kRows, kCols}, 1, UINT8);
+  Tensor last = LastOf(x);
+  assign(Full({1}, 3, UINT8), &last);
   return x;
 }
 
@@ -31,8 +34,8 @@ TEST(LargeSum, ReachesTheLastElementAlongEachAxis) {
 TEST(LargeSum, AddsDenseAndSparseInputsInPlace) {
   Tensor x = Marked();
   add_n({x, x}, &x);
-  add_n({x, selected_rows({kRows - 1}, full({1, kCols}, 5, UINT8), kRows)}, &x);
-  EXPECT_EQ(x.data<uint8_t>()[x.numel() - 1], 11);
+  add_n({x, selected_rows({kRows - 1}, Full({1, kCols}, 5, UINT8), kRows)}, &x);
+  EXPECT_EQ(LastOf(x).item<uint8_t>(), 11);
   EXPECT_EQ(sum(x, {}, INT64).item<int64_t>(), 2 * (kRows * kCols + 2) + 5 * kCols);
 }
 

@@ -52,12 +52,11 @@ __device__ Totals JoinLanes(Totals totals, const ThreadLayout& layout, int lane)
 
 // By doubling, so a broadcast axis costs the logarithm of its length.
 template <class Functor, class Totals>
-__device__ Totals Repeated(const Totals& once, int64_t repeats) {
-  if (repeats == 1) return once;
-  Totals totals = once;
-  for (uint64_t bit = uint64_t{1} << (62 - __clzll(repeats)); bit != 0; bit /= 2) {
-    totals = JoinEach<Functor>()(totals, totals);
-    if ((static_cast<uint64_t>(repeats) & bit) != 0) totals = JoinEach<Functor>()(totals, once);
+__device__ Totals Repeated(Totals totals, int64_t repeats) {
+  Totals doubled = totals;
+  for (auto more = static_cast<uint64_t>(repeats - 1); more != 0; more /= 2) {
+    if (more % 2 != 0) totals = JoinEach<Functor>()(totals, doubled);
+    doubled = JoinEach<Functor>()(doubled, doubled);
   }
   return totals;
 }

@@ -26,9 +26,9 @@ struct ThreadLayout {
 
 struct ReducePass {
   // -1 past the last output.
-  __device__ int DepthOf(int64_t output) const {
-    if (output >= outputs.size()) return -1;
-    return output < first_shallow ? depth : shallow_depth;
+  __device__ int DepthOf(int64_t index) const {
+    if (index >= outputs.size()) return -1;
+    return index < first_shallow ? depth : shallow_depth;
   }
 
   const std::byte* input = nullptr;
