@@ -36,7 +36,9 @@ class AxisWalk {
       const auto count = static_cast<int64_t>(static_cast<std::make_unsigned_t<Index>>(steps));
       for (size_t k = 0; k < kArrays; ++k) offsets[i][k] += count * strides[k];
     };
+#ifdef __CUDACC__
 #pragma unroll 1
+#endif
     for (int a = 0; a < rank_; ++a) {
       for (size_t i = 0; i < kCount; ++i) {
         const auto [quotient, remainder] = inner_[a].size.Divide(indices[i]);

@@ -16,8 +16,8 @@ constexpr int64_t kRun = 16;
 constexpr int64_t kRunAlongRow = 8;  // Lanes of one row are cheap to join, by shuffles.
 constexpr int64_t kLeastRun = 4;     // What a thread has in flight at once.
 
-// With fewer loads than this, a large card is not full and the length of a run sets the time.
-constexpr int64_t kLoadsToFillCard = int64_t{1} << 20;
+// With fewer terms than this, a large card is not full and the length of a run sets the time.
+constexpr int64_t kTermsToFillCard = int64_t{1} << 20;
 
 // Shorter rows are mostly ragged ends, and are read by element.
 constexpr int64_t kLeastPackedRowBytes = 256;
@@ -95,7 +95,7 @@ bool ReducePlan::HasPackedColumns() const {
 }
 
 int ReducePlan::LanesFor(int64_t terms, int64_t run) const {
-  if (outputs_ * terms_ < kLoadsToFillCard) run = kLeastRun;
+  if (outputs_ * terms_ < kTermsToFillCard) run = kLeastRun;
   const int64_t lanes = std::min<int64_t>(CeilDiv(terms, run), kMaxReduceThreads);
   return static_cast<int>(std::bit_ceil(static_cast<unsigned>(lanes)));
 }
