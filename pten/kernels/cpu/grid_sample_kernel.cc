@@ -13,6 +13,7 @@
 #include "pten/kernels/cpu/engine/grid_sample/windows.h"
 #include "pten/kernels/cpu/engine/halves.h"
 #include "pten/kernels/cpu/engine/row_gather.h"
+#include "pten/kernels/grid_shape.h"
 #include "pten/kernels/scratch.h"
 
 namespace pten::cpu {
@@ -51,33 +52,25 @@ class Sampler {
  public:
   // Out of line, so that the three dtypes that compute in float share it.
   [[gnu::noinline]] Sampler(const CPUContext& ctx, const DenseTensor& x, const DenseTensor& grid,
-                            GridMode mode, GridPadding padding, bool align_corners,
-                            const DenseTensor& out)
+                            const GridShape<T>& shape, const DenseTensor& out)
       : ctx_(ctx),
-        rank_(x.dims().size() - 2),
-        channels_last_(IsChannelsLast(out.layout())),
-        images_(x.dims()[0]),
-        channels_(x.dims()[channels_last_ ? rank_ + 1 : 1]),
-        points_(out.numel() / images_ / channels_),
+        rank_(shape.rank),
+        channels_last_(shape.channels_last),
+        images_(shape.images),
+        channels_(shape.channels),
+        points_(shape.points),
         element_size_(ElementSize(x.dtype())),
         x_(x.unchecked_data()),
         grid_(grid.unchecked_data()),
         out_(out.unchecked_data()),
         grid_codec_(HalfCodecFor(ctx.simd_target(), grid.dtype())),
-        out_codec_(HalfCodecFor(ctx.simd_target(), out.dtype())) {
-    // Strides that lead to no element may hold anything.
-    const auto stride = [&](int axis) {
-      return x.numel() > 0 && x.dims()[axis] > 1 ? x.strides()[axis] : 0;
-    };
-    image_stride_ = stride(0) * element_size_;
-    channel_stride_ = stride(channels_last_ ? rank_ + 1 : 1) * element_size_;
+        out_codec_(HalfCodecFor(ctx.simd_target(), out.dtype())),
+        image_stride_(shape.image_stride * element_size_),
+        channel_stride_(shape.channel_stride * element_size_),
+        axes_(shape.axes) {
     // The result and what it is read from are about equally large, and share the cache.
     streams_ = out.numel() * element_size_ >= kStreamingBytes / 2 &&
                (std::bit_cast<int64_t>(out_) | channels_ * element_size_) % kCacheLine == 0;
-    for (int i = 0; i < rank_; ++i) {
-      const int axis = rank_ - i + (channels_last_ ? 0 : 1);
-      axes_[i] = {x.dims()[axis], stride(axis), mode, padding, align_corners};
-    }
   }
 
   template <class Element>
@@ -231,10 +224,10 @@ class Sampler {
   std::byte* out_;
   const HalfCodec grid_codec_;
   const HalfCodec out_codec_;
-  int64_t image_stride_;  // These two are those of x, in bytes.
-  int64_t channel_stride_;
+  const int64_t image_stride_;  // These two are those of x, in bytes.
+  const int64_t channel_stride_;
+  const funcs::GridAxis<T>* axes_;
   bool streams_;
-  funcs::GridAxis<T> axes_[3];
   WindowLoops<T> loops_;
   T (*sample_)(const funcs::GridPoint<T>& point, const std::byte* plane) = nullptr;
 };
@@ -247,7 +240,8 @@ void GridSampleKernel(const Context& ctx, const DenseTensor& x, const DenseTenso
                       DataLayout /*data_format*/, DenseTensor* out) {
   ctx.Alloc(out);
   if (out->numel() == 0) return;
-  Sampler<ComputeType<T>>(ctx, x, grid, mode, padding_mode, align_corners, *out).template Run<T>();
+  const GridShape<ComputeType<T>> shape(x, mode, padding_mode, align_corners, *out);
+  Sampler<ComputeType<T>>(ctx, x, grid, shape, *out).template Run<T>();
 }
 
 }  // namespace pten::cpu

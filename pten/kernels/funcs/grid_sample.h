@@ -65,26 +65,40 @@ struct GridAxis {
     return Clamp(position, lowest, highest);
   }
 
+  // Calls `visit(tap, pixel, weight)` for each tap of `kMode`, which is this axis's. With zeros, a
+  // pixel may lie outside. NaN gets the taps of minus infinity. The axis is not empty.
+  template <GridMode kMode, class Index, class Visitor>
+  PT_HOST_DEVICE void ForEachTap(T coordinate, const Visitor& visit) const {
+    const T position = PositionOf(coordinate);
+    const T whole = kMode == GridMode::kNearest ? std::rint(position) : std::floor(position);
+    const T t = position - whole;
+    const T u = 1 - t;
+    auto pixel = static_cast<Index>(whole);
+    if constexpr (kMode == GridMode::kBicubic) {
+      visit(0, PadIndex(pixel - 1), FarWeight(t, u));
+      visit(1, PadIndex(pixel), NearWeight(t));
+      visit(2, PadIndex(pixel + 1), NearWeight(u));
+      visit(3, PadIndex(pixel + 2), FarWeight(u, t));
+    } else {
+      // On a very long axis, the last position can round up past the last pixel.
+      if (padding != GridPadding::kZeros) pixel = std::min(pixel, static_cast<Index>(size - 1));
+      visit(0, pixel, kMode == GridMode::kNearest ? 1 : u);
+      if constexpr (kMode == GridMode::kBilinear) visit(1, pixel + 1, t);
+    }
+  }
+
   PT_HOST_DEVICE GridTaps<T> TapsOf(T coordinate) const {
     GridTaps<T> taps;
     taps.count = 0;
     if (std::isnan(coordinate) || size == 0) return taps;
-    const T position = PositionOf(coordinate);
-    const T whole = mode == GridMode::kNearest ? std::rint(position) : std::floor(position);
-    const T t = position - whole;
-    const T u = 1 - t;
-    auto pixel = static_cast<int64_t>(whole);
-    if (mode == GridMode::kBicubic) {
-      Add(PadIndex(pixel - 1), FarWeight(t, u), &taps);
-      Add(PadIndex(pixel), NearWeight(t), &taps);
-      Add(PadIndex(pixel + 1), NearWeight(u), &taps);
-      Add(PadIndex(pixel + 2), FarWeight(u, t), &taps);
-      return taps;
-    }
-    // On a very long axis, the last position can round up past the last pixel.
-    if (padding != GridPadding::kZeros && pixel >= size) pixel = size - 1;
-    Add(pixel, mode == GridMode::kNearest ? 1 : u, &taps);
-    if (mode == GridMode::kBilinear) Add(pixel + 1, t, &taps);
+    const auto add = [&](int /*tap*/, int64_t pixel, T weight) {
+      if (pixel < 0 || pixel >= size) return;
+      taps.offset[taps.count] = pixel * stride;
+      taps.weight[taps.count++] = weight;
+    };
+    if (mode == GridMode::kNearest) ForEachTap<GridMode::kNearest, int64_t>(coordinate, add);
+    if (mode == GridMode::kBilinear) ForEachTap<GridMode::kBilinear, int64_t>(coordinate, add);
+    if (mode == GridMode::kBicubic) ForEachTap<GridMode::kBicubic, int64_t>(coordinate, add);
     return taps;
   }
 
@@ -99,8 +113,9 @@ struct GridAxis {
   T highest = 0;
 
  private:
+  // NaN becomes `low`.
   PT_HOST_DEVICE static T Clamp(T value, T low, T high) {
-    return value < low ? low : value > high ? high : value;
+    return std::min(high, std::max(low, value));
   }
 
   // The cubic kernel at the distances t and 1 + t, where u is 1 - t.
@@ -109,22 +124,17 @@ struct GridAxis {
   }
   PT_HOST_DEVICE static T FarWeight(T t, T u) { return kCubicA * t * u * u; }
 
-  PT_HOST_DEVICE int64_t PadIndex(int64_t index) const {
+  template <class Index>
+  PT_HOST_DEVICE Index PadIndex(Index index) const {
     if (padding == GridPadding::kZeros) return index;
-    const int64_t last = size - 1;
+    const auto last = static_cast<Index>(size - 1);
     if (padding == GridPadding::kBorder || last == 0) {
       return index < 0 ? 0 : index > last ? last : index;
     }
-    const int64_t edge = shift > 0 ? 1 : 0;  // A mirror at the outer edge repeats the edge pixel.
+    const Index edge = shift > 0 ? 1 : 0;  // A mirror at the outer edge repeats the edge pixel.
     while (index < 0 || index > last)
       index = index < 0 ? -index - edge : last - (index - last) + edge;
     return index;
-  }
-
-  PT_HOST_DEVICE void Add(int64_t index, T weight, GridTaps<T>* taps) const {
-    if (index < 0 || index >= size) return;
-    taps->offset[taps->count] = index * stride;
-    taps->weight[taps->count++] = weight;
   }
 };
 

@@ -195,6 +195,32 @@ TEST(GridSample, TakesAnyCountOfPointsAndChannels) {
   }
 }
 
+// A GPU reads such channels 16 bytes at a time, unless a form misaligns them.
+TEST(GridSample, TakesWholeVectorsOfChannels) {
+  for (const DataType dtype : {FLOAT16, BFLOAT16, FLOAT32}) {
+    for (const GridMode mode : kModes) {
+      const Options last = {.mode = mode, .format = DataLayout::NHWC};
+      const Array grid = RandomGrid(dtype, {2, 3, 7});
+      EXPECT_TRUE(Samples(RandomValues(dtype, {2, 4, 5, 8}), grid, last,
+                          mode == kBilinear ? AllForms() : kEachLoop));
+      EXPECT_TRUE(Samples(RandomValues(dtype, {2, 40, 4, 5}), grid, {mode}, {Form::kChannelsLast}));
+      if (mode == kBicubic) continue;
+      EXPECT_TRUE(Samples(RandomValues(dtype, {2, 3, 4, 5, 16}), RandomGrid(dtype, {2, 2, 3, 3}),
+                          last, {Form::kContiguous}));
+    }
+    EXPECT_TRUE(Samples(RandomValues(dtype, {1, 3, 3, 328}), RandomGrid(dtype, {1, 5, 7}),
+                        {.format = DataLayout::NHWC}, {Form::kContiguous}));
+  }
+}
+
+// A GPU takes these in patches, which span images and overhang the last row and column.
+TEST(GridSample, TakesGridsOfAboutWholePatches) {
+  for (const DDim& points : {DDim{4, 4, 32}, DDim{1, 47, 31}, DDim{3, 21, 46}}) {
+    EXPECT_TRUE(Samples(RandomValues(FLOAT32, {points[0], 2, 5, 6}), RandomGrid(FLOAT32, points),
+                        {}, {Form::kContiguous}));
+  }
+}
+
 TEST(GridSample, SharesLargeWorkAmongThreads) {
   const auto samples = [](DataType dtype, const DDim& x, const DDim& points,
                           const Options& options) {
@@ -210,6 +236,7 @@ TEST(GridSample, SharesLargeWorkAmongThreads) {
 
 // Such a result bypasses the cache. Each half of the batch is too small for that.
 TEST(GridSample, GivesTheSameBitsForLargeChannelsLastResults) {
+  SKIP_UNLESS_CPU();
   const Tensor x = TensorOf(RandomValues(FLOAT32, {2, 5, 7, 128}));
   const Tensor grid = TensorOf(RandomGrid(FLOAT32, {2, 125, 101}));
   const Options options = {.format = DataLayout::NHWC};
@@ -230,7 +257,7 @@ TEST(GridSample, GivesTheSameBitsForLargeChannelsLastResults) {
 // A pixel that is not finite reaches the results that have it as a tap, and no others.
 TEST(GridSample, KeepsNaNAndInfinitePixelsLocal) {
   for (const DataType dtype : {FLOAT16, FLOAT32}) {
-    Array x = RandomValues(dtype, {1, 3, 5, 6});
+    Array x = RandomValues(dtype, {1, 8, 5, 6});
     x.set(0, kNaN);
     x.set(30 + 7, kInfinity);
     x.set(60 + 28, -kInfinity);
@@ -267,6 +294,15 @@ TEST(GridSample, ReadsInfinityAsFarAndNaNAsZero) {
     ExpectMiddleRow({mode, kZeros}, xs, {5, 0, 0, 0, 0, 0});
     ExpectMiddleRow({mode, kBorder}, xs, {5, 6, 4, 6, 4, 0});
     ExpectMiddleRow({mode, kReflection}, xs, {5, 4, 4, 4, 4, 0});
+  }
+}
+
+TEST(GridSample, ReadsNaNOnAnyAxisAsZero) {
+  const Array points = FromValues(FLOAT32, {kNaN, 0, 0, 0, kNaN, 0, 0, 0, kNaN, 0, 0, 0});
+  const Tensor grid = TensorOf(Reshape(points, {1, 1, 1, 4, 3}));
+  for (const Options& options : EachOption(5)) {
+    EXPECT_TRUE(
+        Holds(Call(Full({1, 1, 2, 1, 3}, 7), grid, options), {1, 1, 1, 1, 4}, {0, 0, 0, 7}));
   }
 }
 
