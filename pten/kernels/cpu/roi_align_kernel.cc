@@ -10,6 +10,7 @@
 #include "pten/kernels/cpu/engine/outer_grain.h"
 #include "pten/kernels/cpu/engine/roi_align/pack_planes.h"
 #include "pten/kernels/cpu/engine/roi_align/roi_pooler.h"
+#include "pten/kernels/roi_geometry.h"
 #include "pten/kernels/views.h"
 
 namespace pten::cpu {
@@ -69,13 +70,14 @@ class RoiAligner {
   Group FirstGroupOf(Plans plans) const {
     plans = {plans.begin(),
              std::ranges::upper_bound(plans, plans[0].image, {}, &BoxPlan<T>::image)};
-    const auto [rows, cols] = geometry_.bins;
+    const int64_t rows = geometry_.rows.bins;
+    const int64_t cols = geometry_.cols.bins;
     int64_t pooled = 0;
     for (const BoxPlan<T>& plan : plans) pooled += rows * plan.width;
     const bool is_scattered = block_channels_ > 1 && x_.strides()[3] != 1;
     const int64_t pixels = pooled + std::ssize(plans) * rows * cols;
     return {plans, pixels * block_channels_ * int64_t{sizeof(T)},
-            is_scattered && pooled > geometry_.image.rows * geometry_.image.cols / kPackingGain};
+            is_scattered && pooled > geometry_.rows.pixels * geometry_.cols.pixels / kPackingGain};
   }
 
   void PoolBlock(const Group& group, int64_t first_channel) const {
@@ -114,14 +116,9 @@ void RoiAlignKernel(const Context& ctx, const DenseTensor& x, const DenseTensor&
   CheckWorthReading(x);
   ctx.Alloc(out);
   if (out->numel() == 0) return;
-  const DDim channels_last = IsChannelsLast(out->layout()) ? DDim{0, 1, 2, 3} : DDim{0, 2, 3, 1};
-  const DenseTensor images = Permuted(x, channels_last);
-  const DDim result = Permuted(*out, channels_last).dims();
-  const RoiGeometry geometry = {
-      .image = {images.dims()[1], images.dims()[2]},
-      .bins = {result[1], result[2]},
-      .sampling = {static_cast<float>(spatial_scale), sampling_ratio, aligned},
-      .takes_max = mode == RoiAlignMode::kMax};
+  const DenseTensor images = AsPixels(x, out->layout());
+  const RoiGeometry geometry =
+      GeometryOf(images, *out, spatial_scale, sampling_ratio, aligned, mode);
   RoiPlanner<Real> planner(ctx, geometry, boxes.data<Real>(), counts);
   const RoiAligner<Real> aligner(ctx, images, geometry, *out);
   for (auto plans = planner.Next(); !plans.empty(); plans = planner.Next()) aligner.Run(plans);

@@ -34,8 +34,11 @@ inline Array Boxes(const std::vector<Number>& corners, DataType dtype = FLOAT32)
   return Reshape(FromValues(dtype, corners), {std::ssize(corners) / 4, 4});
 }
 
+// On the host, where a GPU need not be waited for to check them.
 inline Tensor Counts(const std::vector<Number>& counts) {
-  return TensorOf(FromValues(INT64, counts));
+  std::vector<int64_t> values;
+  for (const Number count : counts) values.push_back(static_cast<int64_t>(count.real()));
+  return to_tensor(values);
 }
 
 // Boxes of one image.

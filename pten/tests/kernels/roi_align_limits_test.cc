@@ -47,7 +47,7 @@ TEST(RoiAlign, DegenerateBoxesLeaveTheOthersAlone) {
 TEST(RoiAlign, HugeBoxesAndRatiosCostNoMoreThanTheImage) {
   const Tensor x = TensorOf(Arange(FLOAT64, {1, 1, 5, 5}));
   const auto value = [&](const std::vector<Number>& box, int64_t ratio, RoiAlignMode mode) {
-    return Pool(x, box, {1, 1, ratio, mode}).data<double>()[0];
+    return OnHost(Pool(x, box, {1, 1, ratio, mode})).data<double>()[0];
   };
   // One sample on each pixel, and one more on each edge, which repeats it.
   EXPECT_NEAR(value({-0x1p29, -0x1p29, 0x1p29, 0x1p29}, -1, kAvg) * 0x1p60, 12 * 7 * 7, 1e-9);
@@ -64,6 +64,33 @@ TEST(RoiAlign, HugeBoxesAndRatiosCostNoMoreThanTheImage) {
       for (int64_t i = 0; i < values.size(); ++i) EXPECT_LT(std::abs(values.get(i)), 1e-9);
     }
   }
+}
+
+// The same where a bin covers more pixels than a GPU's tables hold.
+TEST(RoiAlign, HugeBoxesAndRatiosOnAWideImage) {
+  const Tensor x = TensorOf(Arange(FLOAT64, {1, 1, 1, 300}));
+  const auto value = [&](const std::vector<Number>& box, int64_t ratio, RoiAlignMode mode) {
+    return OnHost(Pool(x, box, {1, 1, ratio, mode})).data<double>()[0];
+  };
+  EXPECT_NEAR(value({-0x1p29, 0, 0x1p29, 1}, -1, kAvg) * 0x1p30, 299 * 150 + 299, 1e-9);
+  EXPECT_EQ(value({-0x1p29, 0, 0x1p29, 1}, -1, kMax), 299);
+  EXPECT_NEAR(value({-1e30, 0, 1e30, 1}, -1, kAvg), 0, 1e-9);
+  for (const int64_t ratio : {int64_t{1} << 40, INT64_MAX}) {
+    EXPECT_NEAR(value({11, 0, 290, 1}, ratio, kAvg), 150, 1e-9);
+    EXPECT_NEAR(value({290, 1, 11, 0}, ratio, kAvg), 150, 1e-9);
+    EXPECT_EQ(value({11, 0, kNaN, 1}, ratio, kMax), 0);
+  }
+}
+
+// A GPU would need more than its scratch space for the tables of even one box.
+TEST(RoiAlign, TakesThousandsOfFinelySampledBins) {
+  constexpr int64_t kBins = 3900;
+  Array expected(FLOAT64, {1, 1, 1, kBins});
+  for (int64_t i = 0; i < kBins; ++i) expected.set(i, i < kBins / 2 ? 2 : 0);
+  // The first half of the bins is in the margin, which repeats the edge.
+  EXPECT_TRUE(
+      Holds(Pool(Full({1, 1, 1, 128}, 2, FLOAT64), {127.5, 0, 129.5, 0.5}, {1, kBins, 64, kMax}),
+            expected));
 }
 
 TEST(RoiAlign, NaNReachesOnlyTheBinsThatSampleIt) {
@@ -141,8 +168,7 @@ TEST(RoiAlign, RefusesBadArguments) {
 
 TEST(RoiAlign, RefusesTablesThatWouldFillMemory) {
   constexpr int64_t kLong = int64_t{1} << 32;
-  const float one = 1;
-  const Tensor x = from_blob(&one, {1, 1, 1, kLong}, FLOAT32, {.strides = {0, 0, 0, 0}});
+  const Tensor x = expand(Full({}, 1), {1, 1, 1, kLong});
   EXPECT_ERROR(kResourceExhausted, "box 1 needs up to", Pool(x, {0, 0, 2, 1, 0, 0, kLong, 1}, {}));
   EXPECT_TRUE(Holds(Pool(x, {0, 0, kLong, 1}, {1, 1, 2}), {1, 1, 1, 1}, {1}));
 }

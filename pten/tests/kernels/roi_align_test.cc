@@ -109,26 +109,27 @@ Array RandomBoxes(DataType dtype, int64_t count, const DDim& nchw, double scale)
 }
 
 // `counts` stays out of the sweep, whose broadcast forms would change its sum.
-void Check(DataType dtype, const DDim& nchw, const std::vector<Number>& counts, const Pooling& p,
-           const std::vector<Form>& forms = {Form::kContiguous},
-           DataType box_dtype = DataType::UNDEFINED) {
+void Check(const Array& x, const Array& boxes, const std::vector<Number>& counts, const Pooling& p,
+           const std::vector<Form>& forms = {Form::kContiguous}) {
+  const auto reference = x.dtype == FLOAT64 ? Reference<double> : Reference<float>;
   const OpUnderTest op = {
       .call = [&](const Tensors& in,
                   Tensor* out) { return Pool(in[0], in[1], Counts(counts), p, out); },
-      .reference =
-          [&](const Arrays& in) {
-            return (dtype == FLOAT64 ? Reference<double> : Reference<float>)(in[0], in[1], counts,
-                                                                             p);
-          },
+      .reference = [&](const Arrays& in) { return reference(in[0], in[1], counts, p); },
       .match = Match::kClose};
-  int64_t total = 0;
-  for (const Number count : counts) total += static_cast<int64_t>(count.real());
-  const Arrays inputs = {
-      RandomValues(dtype, InLayout(p.layout, nchw)),
-      RandomBoxes(box_dtype == DataType::UNDEFINED ? dtype : box_dtype, total, nchw, p.scale)};
-  EXPECT_TRUE(MatchesReference(op, inputs, forms))
+  EXPECT_TRUE(MatchesReference(op, {x, boxes}, forms))
       << p.mode << " of " << p.layout << " into " << p.height << " by " << p.width << ", ratio "
       << p.ratio;
+}
+
+void Check(DataType dtype, const DDim& nchw, const std::vector<Number>& counts, const Pooling& p,
+           const std::vector<Form>& forms = {Form::kContiguous},
+           DataType box_dtype = DataType::UNDEFINED) {
+  int64_t total = 0;
+  for (const Number count : counts) total += static_cast<int64_t>(count.real());
+  Check(RandomValues(dtype, InLayout(p.layout, nchw)),
+        RandomBoxes(box_dtype == DataType::UNDEFINED ? dtype : box_dtype, total, nchw, p.scale),
+        counts, p, forms);
 }
 
 TEST(RoiAlign, SamplesARamp) {
@@ -157,6 +158,18 @@ TEST(RoiAlign, TakesEachDtypeAndAnyNumberOfChannels) {
       }
     }
     Check(FLOAT32, {1, 261, 5, 6}, {4}, {2, 3, -1, mode, layout});
+  });
+}
+
+// A GPU reads such channels 16 bytes at a time, unless a form misaligns them.
+TEST(RoiAlign, TakesWholeVectorsOfChannels) {
+  InEachModeAndLayout([](RoiAlignMode mode, DataLayout layout) {
+    if (mode == kAvg) Check(FLOAT32, {2, 8, 7, 9}, {1, 2}, {3, 2, 2, mode, layout}, AllForms());
+    for (const DataType dtype : {FLOAT16, BFLOAT16, FLOAT32}) {
+      // There are results enough to pay for a copy of planes.
+      Check(dtype, {2, 136, 4, 11}, {3, 2}, {5, 2, -1, mode, layout});
+    }
+    Check(FLOAT32, {1, 64, 9, 9}, {1}, {11, 19, 2, mode, layout});  // Tiles overhang both ways.
   });
 }
 
@@ -189,6 +202,22 @@ TEST(RoiAlign, PoolsImagesAndBinsOfAnyShape) {
   });
 }
 
+// A GPU has tables for the small boxes, and none for those far larger than the image.
+TEST(RoiAlign, MixesSmallAndLargeBoxes) {
+  InEachModeAndLayout([](RoiAlignMode mode, DataLayout layout) {
+    const DataType dtype = layout == NCHW ? FLOAT32 : FLOAT64;
+    const Array boxes = Boxes({1, 2, 9, 7, -40, 3, 90, 8, 2, -30, 7, 70, 5, 1, 20, 3}, dtype);
+    Check(RandomValues(dtype, InLayout(layout, {3, 5, 30, 60})), boxes, {2, 0, 2},
+          {1, 2, -1, mode, layout});
+  });
+  for (const RoiAlignMode mode : {kAvg, kMax}) {
+    // Of negative pixels, the maximum is 0 only if a sample is outside, or has a weight of 0.
+    const Array boxes = Boxes({2.3, 0.7, 140.1, 1.4, 140.1, 1.4, 2.3, 0.7, 90, 0.7, 170, 1.4,  //
+                               2.3, -2,  140.1, 1.4, 300,   0,   400, 1});
+    Check(Filled({1, 1, 2, 150}, -64, BFLOAT16), boxes, {5}, {1, 1, 71, mode});
+  }
+}
+
 TEST(RoiAlign, SharesOutManyBoxesAndManyImages) {
   for (const DataLayout layout : {NCHW, NHWC}) {
     Check(FLOAT32, {1, 40, 20, 20}, {60}, {7, 7, 1, kAvg, layout});
@@ -196,10 +225,23 @@ TEST(RoiAlign, SharesOutManyBoxesAndManyImages) {
   }
   // More than are planned at once.
   Check(FLOAT32, {3, 1, 8, 8}, {700, 1100, 200}, {1, 50, 1});
+  std::vector<Number> counts(900);
+  for (size_t image = 300; image < 850; ++image) counts[image] = static_cast<Real>(image % 3);
+  Check(FLOAT32, {900, 1, 2, 2}, counts, {1, 1, 1});
+}
+
+// On a GPU each bin gets room for the whole image, and so the boxes go in two batches.
+TEST(RoiAlign, PlansManyBoxesOfALargeImage) {
+  const Array x = RandomValues(FLOAT64, {2, 1, 128, 128});
+  const Array boxes = RandomBoxes(FLOAT64, 1400, {2, 1, 4, 4}, 1);
+  const Pooling p = {1, 2, -1, kMax};
+  EXPECT_TRUE(Holds(Pool(TensorOf(x), TensorOf(boxes), Counts({100, 1300}), p),
+                    Reference<double>(x, boxes, {100, 1300}, p), Match::kClose));
 }
 
 // Such a result is written past the cache, so it is compared with its boxes pooled a few at a time.
 TEST(RoiAlign, WritesALargeResult) {
+  SKIP_UNLESS_CPU();
   const DDim nchw = {1, 261, 6, 6};
   for (const DataLayout layout : {NCHW, NHWC}) {
     for (const DataType dtype : {FLOAT32, BFLOAT16}) {

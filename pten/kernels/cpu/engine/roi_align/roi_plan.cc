@@ -2,11 +2,10 @@
 
 #include <algorithm>
 #include <functional>
-#include <limits>
 #include <numeric>
 
 #include "pten/core/ceil_div.h"
-#include "pten/core/check.h"
+#include "pten/kernels/roi_geometry.h"
 
 namespace pten::cpu {
 namespace {
@@ -15,38 +14,22 @@ namespace {
 constexpr int64_t kMaxBoxes = 1 << 13;
 constexpr int64_t kMaxEntries = 1 << 18;
 
-// Of one box, whose tables cannot be split.
-constexpr int64_t kMaxBoxEntries = 1 << 24;
-
 constexpr int64_t kGrainEntries = 2048;
 constexpr int64_t kStripRows = 16;
 
 // Both sides of a box, and bounds on the size of its tables.
 template <class T>
-struct BoxAxes {
+struct BoxAxes : funcs::RoiBox<T> {
   BoxAxes(const RoiGeometry& g, const T* box)
-      : y(box[1], box[3], g.bins.rows, g.image.rows, g.sampling),
-        x(box[0], box[2], g.bins.cols, g.image.cols, g.sampling),
-        most_taps(MostTaps(g, y.samples(), g.bins.rows, g.image.rows) +
-                  MostTaps(g, x.samples(), g.bins.cols, g.image.cols)),
-        most_spans(std::min(x.samples(), most_taps / g.bins.cols + 1) * g.bins.cols) {}
+      : funcs::RoiBox<T>(g, box),
+        most_taps(MostTaps(g, this->y.samples(), this->x.samples())),
+        most_spans(std::min(this->x.samples(), most_taps / g.cols.bins + 1) * g.cols.bins) {}
 
-  // A sample touches two pixels, and neighbouring bins share at most two.
-  static int64_t MostTaps(const RoiGeometry& g, int64_t samples, int64_t bins, int64_t size) {
-    constexpr int64_t kBeyondMemory = int64_t{1} << 58;
-    const int64_t per_bin = 2 * std::min(samples, std::min(size, kBeyondMemory) / bins / 2 + 2);
-    return per_bin * bins * (g.takes_max ? 2 : 1);
-  }
-
-  funcs::RoiAxis<T> y, x;
   int64_t most_taps;
   int64_t most_spans;
 };
 
 // Writes the taps of `bins` from `tap` on, and returns their end. `row_of` places a pixel.
-//
-// Weights are not negative, so a pixel's largest term has its greatest weight if the pixel is
-// positive, and its least if it is negative. A maximum therefore takes two taps for each.
 template <class T, class RowOf>
 BinTap<T>* ListTaps(const funcs::RoiAxis<T>& axis, bool takes_max, std::span<Bin<T>> bins,
                     BinTap<T>* tap, const RowOf& row_of) {
@@ -54,12 +37,9 @@ BinTap<T>* ListTaps(const funcs::RoiAxis<T>& axis, bool takes_max, std::span<Bin
     BinTap<T>* const first = tap;
     const bool has_zero_term = axis.ForEachPixel(i++, [&](const funcs::PixelWeights& weights) {
       const int64_t row = row_of(weights.pixel);
-      const auto add = [&](double weight) { *tap++ = {row, static_cast<T>(weight)}; };
-      if (!takes_max) return add(weights.mean);
-      if (weights.greatest > 0) add(weights.greatest);
-      if (weights.least > 0 && weights.least < weights.greatest) add(weights.least);
+      weights.ForEachTap(takes_max, [&](double weight) { *tap++ = {row, static_cast<T>(weight)}; });
     });
-    bin = {{first, tap}, takes_max && !has_zero_term ? -std::numeric_limits<T>::infinity() : 0};
+    bin = {{first, tap}, funcs::InitialOfBin<T>(takes_max, has_zero_term)};
   }
   return tap;
 }
@@ -119,15 +99,13 @@ std::span<const BoxPlan<T>> RoiPlanner<T>::Next() {
   if (next_box_ == box_count_) return {};
   const auto axes_of = [&](int64_t box) { return BoxAxes<T>(geometry_, boxes_ + 4 * box); };
   const Scratch<Place> places(ctx_, std::min(box_count_ - next_box_, kMaxBoxes));
-  const int64_t box_bins = geometry_.bins.rows + geometry_.bins.cols;
+  const int64_t box_bins = geometry_.rows.bins + geometry_.cols.bins;
   int64_t count = 0, bins = 0, taps = 0, spans = 0;
   for (; count < std::ssize(places) && bins + taps < kMaxEntries; ++next_box_) {
     while (next_box_ == image_end_) image_end_ += boxes_num_[++image_];
     const BoxAxes<T> axes = axes_of(next_box_);
     places[count++] = {image_, axes.y.first_pixel() / kStripRows, axes.x.first_pixel(), next_box_};
-    PT_CHECK(box_bins + axes.most_taps <= kMaxBoxEntries, kResourceExhausted,
-             "box {} needs up to {} weights for its rows and columns, but the limit is {}",
-             next_box_, box_bins + axes.most_taps, kMaxBoxEntries);
+    CheckBoxSize(geometry_, next_box_, axes.most_taps);
     bins += box_bins;
     taps += axes.most_taps;
     spans += axes.most_spans;
@@ -143,8 +121,8 @@ std::span<const BoxPlan<T>> RoiPlanner<T>::Next() {
     const BoxAxes<T> axes = axes_of(places[i].box);
     plans_[i] = {.box = places[i].box,
                  .image = places[i].image,
-                 .rows = TakeFront(&free_bins, geometry_.bins.rows),
-                 .cols = TakeFront(&free_bins, geometry_.bins.cols),
+                 .rows = TakeFront(&free_bins, geometry_.rows.bins),
+                 .cols = TakeFront(&free_bins, geometry_.cols.bins),
                  .taps = TakeFront(&free_taps, axes.most_taps),
                  .spans = TakeFront(&free_spans, axes.most_spans)};
   }

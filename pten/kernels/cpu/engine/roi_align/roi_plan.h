@@ -11,12 +11,7 @@
 
 namespace pten::cpu {
 
-struct RoiGeometry {
-  Extent image;
-  Extent bins;
-  funcs::RoiSampling sampling;
-  bool takes_max = false;
-};
+using funcs::RoiGeometry;
 
 // Adjacent columns of the image.
 struct ColumnSpan {

@@ -53,7 +53,7 @@ RoiPooler<T>::RoiPooler(const CPUContext& ctx, const RoiGeometry& geometry,
                         const DenseTensor& out)
     : block_(block),
       plans_(plans),
-      bins_(geometry.bins),
+      bins_{geometry.rows.bins, geometry.cols.bins},
       element_size_(ElementSize(out.dtype())),
       pixel_bytes_(block.channels * int64_t{sizeof(T)}),
       out_(out),
