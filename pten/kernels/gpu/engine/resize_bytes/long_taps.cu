@@ -117,7 +117,7 @@ __device__ uint8_t FinishBlend(const funcs::ByteResize& resize, Sum sum, int64_t
 }
 
 template <class Sum>
-__global__ void __launch_bounds__(kBlockThreads) ResizeStrips(const Strips strips) {
+__global__ void __launch_bounds__(kBlockThreads, 4) ResizeStrips(const Strips strips) {
   PT_SHARED(filtered, Sum[kBlockThreads]);
   for (const int64_t strip : BlockRange(strips.count)) {
     const auto [pixel, channel] = strips.channels.Divide(strip);
