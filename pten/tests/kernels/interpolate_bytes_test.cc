@@ -216,12 +216,17 @@ TEST(InterpolateBytes, TilesOfEveryShape) {
   const std::vector<Form> forms = {Form::kContiguous, Form::kChannelsLast, Form::kChannelsFirst,
                                    Form::kFlipped};
   Check({.mode = kBilinear, .convention = kOpenCV},
-        {{{1, 3, 11, 41}, To(4, 13), 0xde6bac3f}, {{1, 2, 9000, 3}, To(3, 2), 0x7806efc9}}, forms);
+        {{{1, 3, 11, 41}, To(4, 13), 0xde6bac3f},
+         {{1, 2, 9000, 3}, To(3, 2), 0x7806efc9},
+         {{1, 1, 37, 3}, To(2, 50), 0x381901b9}},
+        forms);
   Check({.mode = kBilinear, .antialias = true, .convention = kTorch},
         {{{1, 3, 330, 33}, To(2, 3), 0xc8d1847b}, {{1, 130, 400, 3}, To(31, 95), 0x7da770e6}},
         forms);
   Check({.mode = kArea, .convention = kOpenCV},
-        {{{1, 200, 301, 1}, To(47, 140), 0x9cd1bf57}, {{1, 254, 508, 1}, To(1, 2), 0xef5a8bca}},
+        {{{1, 200, 301, 1}, To(47, 140), 0x9cd1bf57},
+         {{1, 203, 140, 1}, To(2, 137), 0xeed8e246},
+         {{1, 254, 508, 1}, To(1, 2), 0xef5a8bca}},
         {Form::kContiguous});
   Check({.mode = kBilinear, .convention = kOpenCV}, {{{1, 2, 3, 1}, To(2, 33000), 0x336dfdff}},
         {Form::kContiguous});
