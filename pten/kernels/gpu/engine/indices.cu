@@ -16,7 +16,7 @@ constexpr int kLoads = 8;  // That a thread has in flight.
 constexpr int kMaxThreads = 1024;
 
 // One block checks this many in about the time that a second launch would take.
-constexpr int64_t kMaxForOneBlock = 2 * kLoads * kMaxThreads;
+constexpr int64_t kMaxForOneBlock = int64_t{2} * kLoads * kMaxThreads;
 
 __global__ void ClearVerdict(Position* first_bad) { *first_bad = Indices::kNone; }
 

@@ -46,7 +46,7 @@ struct GatherBands {
   // Four rows' worth repays the copy of a row well, unless that leaves too few tiles.
   int64_t LongestChunk() const {
     const int64_t times = std::clamp<int64_t>(rows * columns / row_units / kAmpleTiles, 1, 4);
-    return std::max<int64_t>(times * row_units, 8 * kThreads);
+    return std::max<int64_t>(times * row_units, int64_t{8} * kThreads);
   }
 
   Divisor<int> slice;

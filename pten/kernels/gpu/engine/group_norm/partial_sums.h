@@ -49,6 +49,7 @@ __global__ void __launch_bounds__(Teams::kMaxSize)
       const int64_t last = partial.strip_channels.Quotient((group + 1) * width - 1);
       const funcs::Deviations* parts = partial.Chunks(sample, group, first);
       const int64_t count = (last - first + 1) * partial.chunks;
+#pragma unroll 1
       for (const int64_t i : Steps<int64_t>(teams.member(), count, teams.size())) sums += parts[i];
     }
     moments.Set(teams.Sum(sums), job.group_size());

@@ -139,7 +139,7 @@ __global__ void __launch_bounds__(kBlockThreads, 3)
            Steps(first_column(group) + teams.member(), first_column(group + 1), teams.size())) {
         sums += columns[i];
       }
-      sums = teams.Sum(sums);
+      sums = WarpReduce(sums, AddSums(), teams.size());
       if (group < end && teams.member() == 0) {
         partial.Chunks(tile.sample, group, tile.strip)[tile.chunk] = sums;
       }

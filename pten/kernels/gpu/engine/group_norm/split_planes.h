@@ -33,7 +33,7 @@ struct PlaneChunk {
 
 template <class T, int kLanes>
 __global__ void __launch_bounds__(kBlockThreads)
-    SumPlanesKernel(const GroupNorm<T> job, const Divisor<int64_t> chunks, const Teams block,
+    SumPlanesKernel(const GroupNorm<T> job, const Divisor<int64_t> chunks,
                     const PartialSums<T> partial) {
   for (const int64_t tile : BlockRange(job.group_count * chunks.value())) {
     const PlaneChunk<T, kLanes> chunk(job, chunks, tile);
@@ -41,7 +41,7 @@ __global__ void __launch_bounds__(kBlockThreads)
     const auto [sample, group] = job.groups.Divide(chunk.index);
     funcs::Deviations sums = {};
     AddDeviations(held, partial.Pivot(job, sample, group), &sums);
-    sums = block.Sum(sums);
+    sums = BlockReduce(sums, AddSums());
     if (threadIdx.x == 0) partial.parts[tile] = sums;
   }
 }
@@ -80,7 +80,7 @@ void NormalizeSplitPlanes(const GPUContext& ctx, const GroupNorm<T>& job) {
     const Grid grid = {BlocksFor(ctx, job.group_count * chunks.value())};
     const auto maps =
         MeasureInParts(ctx, job, job.channels, chunks.value(), [&](const PartialSums<T>& partial) {
-          Launch(ctx, SumPlanesKernel<T, kLanes>, grid, job, chunks, Teams(kBlockThreads), partial);
+          Launch(ctx, SumPlanesKernel<T, kLanes>, grid, job, chunks, partial);
         });
     Launch(ctx, MapPlanesKernel<T, kLanes>, grid, job, chunks, Divisor<int64_t>(job.pixels),
            Divisor<int>(std::min(job.pixels, kChunk)), maps.data());

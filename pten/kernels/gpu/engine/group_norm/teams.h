@@ -10,6 +10,12 @@
 
 namespace pten::gpu {
 
+struct AddSums {
+  __device__ funcs::Deviations operator()(funcs::Deviations a, const funcs::Deviations& b) const {
+    return a += b;
+  }
+};
+
 // The threads that share one sum: a power of two of a warp's lanes, or a whole block.
 class Teams {
  public:
@@ -43,8 +49,7 @@ class Teams {
 
   // Every member gets the same bits.
   __device__ funcs::Deviations Sum(const funcs::Deviations& mine) const {
-    const auto add = [](funcs::Deviations a, const funcs::Deviations& b) { return a += b; };
-    return size() <= kWarpSize ? WarpReduce(mine, add, size()) : BlockReduce(mine, add);
+    return size() <= kWarpSize ? WarpReduce(mine, AddSums(), size()) : BlockReduce(mine, AddSums());
   }
 
  private:
