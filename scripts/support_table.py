@@ -8,8 +8,13 @@ HEADER = """\
 The kernels in the registry, by the dtype in their key. `make docs` writes this page, and
 `make conformance` checks it. [The operators' pages](operators.md) give any narrower rule.
 
-| Kernel | Backend | Layout | Dtypes |
+No GPU kernel has run on a real card. They are compiled by nvcc, and their tests run on
+[the emulator](gpu-kernels.md#the-emulator).
+
+| Kernel | Layout | Dtypes | Backends, and where they have run |
 | --- | --- | --- | --- |"""
+
+HAS_RUN_ON = {"CPU": "x86-64", "GPU": "emulator only"}
 
 
 def table() -> str:
@@ -17,10 +22,13 @@ def table() -> str:
     all_dtypes = [dtype for backend, _, dtype in kernels["assign"] if backend == "CPU"]
     lines = [HEADER]
     for name, keys in sorted(kernels.items()):
+        backends: dict[tuple[str, str], list[str]] = {}
         for backend, layout in sorted({key[:2] for key in keys}):
             dtypes = [dtype for dtype in all_dtypes if (backend, layout, dtype) in keys]
             listed = "all" if dtypes == all_dtypes else ", ".join(dtypes)
-            lines.append(f"| `{name}` | {backend} | {layout} | {listed} |")
+            backends.setdefault((layout, listed), []).append(f"{backend} ({HAS_RUN_ON[backend]})")
+        for (layout, listed), names in backends.items():
+            lines.append(f"| `{name}` | {layout} | {listed} | {', '.join(names)} |")
     return "\n".join([*lines, "", f"All is {', '.join(all_dtypes)}."])
 
 
