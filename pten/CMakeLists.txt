@@ -46,6 +46,8 @@ if(PTEN_WITH_CUDA)
   # The static runtime opens the driver at first use, so the library loads where there is none.
   list(APPEND pten_dependencies CUDA::cudart_static)
   pten_add_objects(pten_gpu_objects ${gpu_sources})
+  # Host code that plans a launch shares headers with its kernel, and so sees `#pragma unroll`.
+  target_compile_options(pten_gpu_objects PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-Wno-unknown-pragmas>)
 else()
   pten_add_objects(pten_gpu_objects backends/gpu/without_cuda.cc)
 endif()
