@@ -272,12 +272,18 @@ TEST(InterpolateFilter, WindowsOfVeryManyPixels) {
   for (const int64_t window : {32, 33, 1024, 1025}) {
     Check({{2, 2 * window}, {2, 2}, kArea}, FLOAT32, kDense);
   }
+  Check({{128, 258}, {1, 2}, kArea}, FLOAT32, kDense);
 }
 
 // A float32 running sum would be 1% off.
 TEST(InterpolateFilter, ErrorDoesNotGrowWithTheWindow) {
   const Tensor mean = interpolate(Full({1, 1, 1 << 20}, 0.1F), {.size = {1}, .mode = kArea});
   EXPECT_NEAR(OnHost(mean).data<float>()[0], 0.1, 1e-6);
+}
+
+TEST(InterpolateFilter, RefusesToAverageAHugeBroadcast) {
+  const Tensor x = expand(Full({1, 1, 1}, 1), {1, 1, int64_t{1} << 50});
+  EXPECT_ERROR(kResourceExhausted, "interpolate: ", interpolate(x, {.size = {1}, .mode = kArea}));
 }
 
 TEST(InterpolateFilter, RandomCases) {

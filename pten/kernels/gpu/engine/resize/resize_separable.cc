@@ -22,8 +22,11 @@ using funcs::IntegerRounding;
 using funcs::TapAxis;
 using Passes = std::vector<Pass>;
 
-// It bounds the rounding error of a running sum, and the work that one thread does alone.
-constexpr int64_t kMaxTaps = 32;
+// Longer windows are summed in pieces, which bounds the rounding error and the work of one thread.
+// A lone axis has shorter ones, since no shared memory stands between its threads and a long
+// stride.
+constexpr int64_t kMaxTaps = 128;
+constexpr int64_t kMaxTapsOfALoneAxis = 32;
 
 // What the tensors between passes may take, beyond the size of the input.
 constexpr int64_t kSpareBytes = (16 << 20) - kMaxTableBytes;
@@ -82,7 +85,7 @@ void Run(const GPUContext& ctx, const DenseTensor& x, Passes passes, IntegerRoun
   std::ranges::sort(passes, {}, &Pass::axis);
   if (BlendColumns(ctx, x, passes, out)) return;
 
-  // Shrinking comes first, to leave less for the rest, and outer axes, which have wide loads.
+  // Axes that shrink go first, to leave less for the rest, and then outer ones, for wide loads.
   std::ranges::stable_partition(passes, [](const Pass& p) { return p.taps.out < p.taps.in; });
   // A pass that skips most of its axis reads little, however large a broadcast `x` is.
   const Pass& first = passes[0];
@@ -90,11 +93,12 @@ void Run(const GPUContext& ctx, const DenseTensor& x, Passes passes, IntegerRoun
     CheckWorthReading(x);
   }
 
+  const int64_t max_taps = passes.size() > 1 ? kMaxTaps : kMaxTapsOfALoneAxis;
   Passes steps;
   std::vector<Scratch<double>> totals;
   for (Pass pass : passes) {
-    while (pass.width > kMaxTaps) {
-      pass.pieces = CeilDiv(pass.width, kMaxTaps);
+    while (pass.width > max_taps) {
+      pass.pieces = CeilDiv(pass.width, max_taps);
       pass.width = CeilDiv(pass.width, pass.pieces);
       pass.count = product({pass.taps.out, pass.pieces});
       pass.totals = totals.emplace_back(SumWeights(ctx, pass.taps)).data();

@@ -59,11 +59,11 @@ __device__ void ListWindow(const Listing& listing, int64_t output) {
   const double normalizer = piece < window.count ? axis.Normalizer(total) : 0;
   const int64_t begin = std::min(piece, window.count - 1);
   const int64_t last = (window.count - 1 - begin) / pass.pieces;
+  // Spare taps share the last one. With a weight of 0, they would turn infinity into NaN.
+  const double shared = normalizer / static_cast<double>(pass.width - last);
   for (int64_t k = 0; k < pass.width; ++k) {
     const int64_t pixel = window.first + begin + std::min(k, last) * pass.pieces;
-    // Spare taps share the last one. With a weight of 0, they would turn infinity into NaN.
-    const auto sharers = static_cast<double>(k < last ? 1 : pass.width - last);
-    listing.Put(output, k, pixel, axis.Weight(window, pixel) * normalizer / sharers);
+    listing.Put(output, k, pixel, axis.Weight(window, pixel) * (k < last ? normalizer : shared));
   }
 }
 
