@@ -180,7 +180,7 @@ TEST(InterpolateFilter, RowsAndPixelsOfWholePacks) {
                         {{2, 9, 8}, {2, 4, 8}, kLanczos},
                         {{9, 8}, {4, 8}, kLanczos},
                         {{2, 15, 12}, {2, 4, 5}, kLinear, /*antialias=*/true},
-                        {{7, 2, 6}, {3, 2, 5}, kLanczos}};
+                        {{7, 140, 10}, {3, 140, 9}, kLanczos}};
   for (const Case& c : cases) {
     for (const DataType dtype : {FLOAT16, BFLOAT16, FLOAT32}) {
       Check(c, dtype, {Form::kContiguous, Form::kOffset, Form::kCropped});
@@ -282,7 +282,7 @@ TEST(InterpolateFilter, ErrorDoesNotGrowWithTheWindow) {
 }
 
 TEST(InterpolateFilter, RefusesToAverageAHugeBroadcast) {
-  const Tensor x = expand(Full({1, 1, 1}, 1), {1, 1, int64_t{1} << 50});
+  const Tensor x = expand(Full({1, 1, 1}, 1), {1, 1, int64_t{1} << 60});
   EXPECT_ERROR(kResourceExhausted, "interpolate: ", interpolate(x, {.size = {1}, .mode = kArea}));
 }
 
