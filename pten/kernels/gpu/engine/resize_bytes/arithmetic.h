@@ -44,10 +44,11 @@ __device__ Eight<int32_t> WeighBytes(const Octet* from, int step, TapRecord taps
   if (kFormat == WeightFormat::kOnePair) pairs = 1;
 #pragma unroll 1
   do {
-    const Octet a = from[0];
-    const Octet b = from[step];
+    const Octet a = *from;
+    from += step;
+    const Octet b = *from;
+    from += step;
     for (int part = 0; part < kParts; ++part) AddPair<Word>(a, b, __ldg(weights++), sums[part]);
-    from += 2 * step;
   } while (--pairs > 0);
 
   Eight<int32_t> result;
@@ -110,9 +111,11 @@ struct OpenCVCubic {
                                          TapRecord taps) {
     Eight<int32_t> sums = {};
 #pragma unroll 1
-    for (int pair = 0; pair < plan.row_taps.pairs; ++pair, from += 2 * plan.slots) {
+    for (int pair = 0; pair < plan.row_taps.pairs; ++pair) {
       const Eight<int16_t> a = Load<kOctet>(from);
-      const Eight<int16_t> b = Load<kOctet>(from + plan.slots);
+      from += plan.slots;
+      const Eight<int16_t> b = Load<kOctet>(from);
+      from += plan.slots;
       const int32_t weights = __ldg(taps.weights() + pair);
       for (int i = 0; i < kOctet; ++i) {
         sums[i] += a[i] * static_cast<int16_t>(weights) + b[i] * (weights >> 16);
@@ -135,8 +138,8 @@ struct OpenCVArea {
   __device__ static Eight<float> Filter(const TilePlan& plan, const Octet* from, int step,
                                         TapRecord taps) {
     Eight<float> sums = {};
-    for (int k = 0; k < 2 * plan.column_taps.pairs; ++k) {
-      const Octet bytes = from[k * step];
+    for (int k = 0; k < 2 * plan.column_taps.pairs; ++k, from += step) {
+      const Octet bytes = *from;
       const auto weight = std::bit_cast<float>(__ldg(taps.weights() + k));
       for (int i = 0; i < kOctet; ++i) sums[i] += weight * ByteAsFloat(bytes, i);
     }
@@ -145,8 +148,8 @@ struct OpenCVArea {
 
   __device__ static Eight<int32_t> Blend(const TilePlan& plan, const float* from, TapRecord taps) {
     Eight<float> sums = {};
-    for (int k = 0; k < 2 * plan.row_taps.pairs; ++k) {
-      const Eight<float> values = Load<kOctet>(from + k * plan.slots);
+    for (int k = 0; k < 2 * plan.row_taps.pairs; ++k, from += plan.slots) {
+      const Eight<float> values = Load<kOctet>(from);
       const auto weight = std::bit_cast<float>(__ldg(taps.weights() + k));
       for (int i = 0; i < kOctet; ++i) sums[i] += weight * values[i];
     }

@@ -57,8 +57,9 @@ __device__ void Stage(const TilePlan& plan, const Tile& tile, int first_row, int
     const auto [octet, run] = plan.row_runs.Divide(octet_run);
     const int first = word * kWordBytes - tile.skew;
     if (run >= runs || first >= length) continue;
+    const int row = first_row + octet * kOctet;
     staged[i] = Transposed(ReadPatch(plan, tile.x + run * plan.staged_runs.stride,
-                                     plan.row_offsets + first_row + octet * kOctet, first, length));
+                                     plan.row_offsets + row, first, length));
   }
 }
 
@@ -77,7 +78,8 @@ __device__ void FilterRows(const TilePlan& plan, const Tile& tile, int octets, c
   staged += (taps.first() - tile.first_pixel) * step + channel * plan.staged_runs.channel_step +
             tile.skew;
   for (const int octet : Steps(first_octet, octets, plan.by_slots.Quotient(kBlockThreads))) {
-    const auto values = Arithmetic::Filter(plan, staged + octet * plan.staged_columns, step, taps);
+    const int first = octet * plan.staged_columns;
+    const auto values = Arithmetic::Filter(plan, staged + first, step, taps);
     for (int i = 0; i < kOctet; ++i) {
       filtered[(octet * kOctet + i) * plan.slots + slot] =
           static_cast<typename Arithmetic::Filtered>(values[i]);

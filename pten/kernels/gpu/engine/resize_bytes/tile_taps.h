@@ -41,7 +41,9 @@ struct TapRecord {
 };
 
 struct TapTable {
-  __device__ TapRecord operator[](int output) const { return {words + output * record_words}; }
+  __device__ TapRecord operator[](int output) const {
+    return {words + int64_t{output} * record_words};
+  }
 
   const int32_t* words;
   int record_words;

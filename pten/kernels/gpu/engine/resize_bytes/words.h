@@ -48,7 +48,7 @@ __device__ inline Patch ReadPatch(const TilePlan& plan, const uint8_t* run,
   const uint8_t* from = run + first;
   const bool is_inside =
       std::min(offsets[0], offsets[kOctet - 1]) >= plan.x_begin - from + kWordBytes &&
-      std::max(offsets[0], offsets[kOctet - 1]) <= plan.x_end - from - 2 * kWordBytes;
+      std::max(offsets[0], offsets[kOctet - 1]) <= plan.x_end - from - int64_t{2} * kWordBytes;
 
   Patch patch = {};
   if (is_inside && plan.runs_align) {
