@@ -1,5 +1,4 @@
 #include <memory>
-#include <numeric>
 #include <random>
 
 #include "pten/core/selected_rows.h"
@@ -62,17 +61,12 @@ TEST(AddN, TakesManyInputsAndWritesIntoTheLast) {
 
 TEST(AddN, TakesRowsThatAreWholePacks) {
   for (const DataType dtype : {FLOAT16, FLOAT32}) {
+    const Tensor wide = TensorOf(RandomValues(dtype, {3, 2, 48}));
     for (const int64_t width : {16, 18}) {
-      const Array wide = RandomValues(dtype, {3, 2, 48});
+      const Tensor rows = expand(TensorOf(RandomValues(dtype, {width}, 1)), {3, 2, width});
       for (const int64_t first : {8, 9}) {
-        std::vector<int64_t> columns(static_cast<size_t>(width));
-        std::iota(columns.begin(), columns.end(), first);
-        const Array row = RandomValues(dtype, {width}, 1);
-        const Array plain = RandomValues(dtype, {3, 2, width}, 2);
-        const Tensor total = add_n({slice(TensorOf(wide), {2}, {first}, {first + width}),
-                                    expand(TensorOf(row), plain.shape), TensorOf(plain)});
-        EXPECT_TRUE(Holds(
-            total, Reference({Take(wide, 2, columns), BroadcastTo(row, plain.shape), plain})));
+        const Tensor part = slice(wide, {2}, {first}, {first + width});
+        EXPECT_TRUE(Holds(add_n({part, rows}), Reference({Read(part), Read(rows)})));
       }
     }
     EXPECT_TRUE(MatchesReference(kAddN, RandomTerms(2, dtype, {3, 16}),
@@ -91,13 +85,17 @@ TEST(AddN, TakesSmallAndLargeShapes) {
 }
 
 TEST(AddN, TakesEachInputWithOtherStrides) {
-  Tensors inputs;
-  Arrays terms;
-  for (const Form form : AllForms()) {
-    inputs.push_back(TensorOf(RandomValues(FLOAT32, {3, 5, 7, 70}, inputs.size()), form));
-    terms.push_back(Read(inputs.back()));
+  const std::vector<Form> row_major = {kCropped, kStepped,  kContiguous,
+                                       kFlipped, kMirrored, kBroadcastInner};
+  for (const std::vector<Form>& forms : {AllForms(), row_major}) {
+    Tensors inputs;
+    Arrays terms;
+    for (const Form form : forms) {
+      inputs.push_back(TensorOf(RandomValues(FLOAT32, {3, 5, 7, 70}, inputs.size()), form));
+      terms.push_back(Read(inputs.back()));
+    }
+    EXPECT_TRUE(Holds(add_n(inputs), Reference(terms)));
   }
-  EXPECT_TRUE(Holds(add_n(inputs), Reference(terms)));
 }
 
 TEST(AddN, WritesIntoAnInputThatComesTwice) {

@@ -101,6 +101,15 @@ TEST(Sum, TakesTheCommonDtypesInPacks) {
   }
 }
 
+TEST(Sum, TakesColumnsWhoseBatchesAreNotAligned) {
+  const Array x = SmallIntegers(FLOAT32, {3, 32});
+  const Case c = {{3, 2, 16}, {1}};
+  const Tensor padded = TensorOf(Concatenate({x, Array(FLOAT32, {3, 1})}, 1));
+  const Tensor view = reshape(slice(padded, {1}, {0}, {32}), c.shape);
+  ASSERT_EQ(view.strides(), DDim({33, 16, 1}));
+  EXPECT_TRUE(Holds(sum(view, c.axis), Reference(Reshape(x, c.shape), c, FLOAT32)));
+}
+
 TEST(Sum, TakesRowsAndColumnsOfAnyLength) {
   for (const int64_t length : {1, 2, 3, 4, 5, 7, 8, 9, 16, 31, 32, 33, 63, 64, 65, 513, 2049}) {
     for (const int axis : {0, 1}) {
