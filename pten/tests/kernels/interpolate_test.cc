@@ -142,6 +142,17 @@ TEST(Interpolate, WidthsAroundEachVectorSize) {
   }
 }
 
+// A GPU folds up to 16 rows into a line of whole packs, and cuts a long line into strips. Of 39
+// rows, some are always left over.
+TEST(Interpolate, RowsThatAreNotWholePacks) {
+  for (const int64_t width : {17, 18, 20, 24, 33, 113, 518}) {
+    for (const DataType dtype : {UINT8, FLOAT16, FLOAT32, INT64}) {
+      Check({.from = {7, width * 2 / 3}, .to = {13, width}, .batch = 3, .channels = 1}, dtype,
+            DataLayout::NCHW, kRowForms);
+    }
+  }
+}
+
 TEST(Interpolate, PixelsOfAnySize) {
   for (const int64_t channels : {1, 2, 3, 4, 5, 6, 7, 8, 12, 15, 16, 17, 31, 32, 33, 64, 65, 200}) {
     for (const int64_t width : {5, 11, 23, 46, 53}) {
@@ -173,6 +184,7 @@ TEST(Interpolate, HugePixels) {
 }
 
 TEST(Interpolate, EnoughForThreads) {
+  SKIP_UNLESS_CPU();
   CheckAll({{.from = {101, 131}, .by = {{2}, {2}}},
             {.from = {5, 40, 150}, .to = {7, 61, 97}, .batch = 3, .channels = 2}},
            kByteAndWord);
@@ -190,6 +202,7 @@ TEST(Interpolate, LongBatchChannelAndHeightAxes) {
 
 // Outputs of over 32 MiB, whose rows do not begin on cache lines.
 TEST(Interpolate, OutputsLargerThanTheCache) {
+  SKIP_UNLESS_CPU();
   Check({.from = {500, 333}, .to = {1451, 997}}, FLOAT32, DataLayout::NCHW, {Form::kOffset});
   Check({.from = {700, 401}, .to = {4801, 1203}}, UINT8, DataLayout::NHWC, {Form::kOffset});
   Check({.from = {1201, 301}, .to = {1201, 1207}}, FLOAT32, DataLayout::NHWC, {Form::kOffset});
@@ -201,6 +214,7 @@ TEST(Interpolate, OutputsLargerThanTheCache) {
 
 // These are stored past the cache: whole factors, an odd ratio, words from afar, and wide pixels.
 TEST(Interpolate, OutputsLargerThanTheCacheInWholeLines) {
+  SKIP_UNLESS_CPU();
   for (const Case& c :
        {Case{.from = {530, 1024}, .by = {{2}, {2}}, .batch = 3, .channels = 1},
         Case{.from = {301, 700}, .to = {701, 1536}}, Case{.from = {9, 1024}, .to = {1100, 1024}}}) {
@@ -249,7 +263,7 @@ TEST(Interpolate, ExactIndicesWhereFloat32RoundsDown) {
     }
   }
   const auto source = [](int64_t in, int64_t out, int64_t j, Convention convention) {
-    return interpolate(Row(in), {.size = {1, out}, .convention = convention}).data<float>()[j];
+    return Read(interpolate(Row(in), {.size = {1, out}, .convention = convention})).get(j).real();
   };
   EXPECT_EQ(source(2, 82, 41, kExact), 1);
   EXPECT_EQ(source(2, 82, 41, kPaddle), 0);

@@ -75,6 +75,15 @@ TEST(UpsamplingBilinear, ScalesAndWidthsAroundEachVectorSize) {
   }
 }
 
+// A thread of a GPU walks down 16 rows of the input, four at a time.
+TEST(UpsamplingBilinear, HeightsAroundEachBand) {
+  for (const int64_t height : {1, 3, 5, 15, 16, 17, 34}) {
+    for (const int64_t scale : {2, 3}) {
+      Check({2, 2, height, 5}, scale, FLOAT32, {Form::kContiguous, Form::kOffset});
+    }
+  }
+}
+
 // Tiles are cut from the batch, the channels, the rows and the columns.
 TEST(UpsamplingBilinear, EnoughForTilesAndThreads) {
   for (const DDim& shape :

@@ -88,8 +88,20 @@ TEST(Upsampling, ConcatenatesAnyChannelCounts) {
   }
 }
 
+// Planes of 72 bytes, in rows of 36. An input's part of an image may begin and end on a multiple of
+// 16 bytes or not, and so may the whole image.
+TEST(Upsampling, ConcatenatesAtAnyAlignment) {
+  for (const int64_t first : {1, 2}) {
+    for (const int64_t second : {2, 3}) {
+      Check({{{3, first, 1, 3}, {3, second, 2, 1}}, {2, 3}, 2, 9}, kConcat, FLOAT32,
+            {Form::kContiguous});
+    }
+  }
+}
+
 // Each input fills over 32 MiB, in images that lie apart.
 TEST(Upsampling, ConcatenatesOutputsLargerThanTheCache) {
+  SKIP_UNLESS_CPU();
   Check({{{2, 3, 401, 301}, {2, 3, 1604, 43}}, {4, 3}, 1604, 903}, kConcat, FLOAT32,
         {Form::kOffset});
 }
@@ -103,6 +115,37 @@ TEST(Upsampling, SumsAnyNumberOfPlanes) {
                         {{{1, 2, 130, 131}, {1, 2, 65, 262}}, {2}, 260, 262}};
   for (const Case& c : cases) {
     for (const DataType dtype : {BFLOAT16, FLOAT32}) Check(c, kSum, dtype, {Form::kContiguous});
+  }
+}
+
+// Where a factor and a pack of the output divide one another, a GPU reads a term in one load.
+TEST(Upsampling, SumsTermsOfEachFactor) {
+  for (const DataType dtype : {FLOAT16, FLOAT32}) {
+    for (const int64_t factor : {1, 2, 3, 4, 6, 8, 12, 16}) {
+      Check({{{2, 2, 2, 48}, {2, 2, 1, 48 / factor}}, {1}, 2, 48}, kSum, dtype);
+    }
+    for (const int64_t width : {1, 2, 3, 6, 7, 12, 18}) {
+      Check({{{1, 1, 9, width}, {1, 1, 1, width}}, {1}, 9, width}, kSum, dtype,
+            {Form::kContiguous, Form::kOffset});
+    }
+  }
+}
+
+// A launch on a GPU carries eight terms, and the rest are uploaded.
+TEST(Upsampling, SumsManyInputs) {
+  for (const int count : {8, 9, 70}) {
+    Case c = {{}, {2}, 4, 8};
+    for (int k = 0; k < count; ++k) c.shapes.push_back({2, 2, 2 >> k % 2, 4 >> k % 3});
+    for (const DataType dtype : {BFLOAT16, FLOAT32, INT16}) {
+      Check(c, kSum, dtype, {Form::kContiguous});
+    }
+  }
+}
+
+TEST(Upsampling, KeepsTheSignOfASumOfZeros) {
+  for (const DataType dtype : {FLOAT16, FLOAT32, COMPLEX128}) {
+    const Array zero = Reshape(FromValues(dtype, {Number(-0.0, -0.0)}), {1, 1, 1, 1});
+    EXPECT_TRUE(Holds(upsampling({TensorOf(zero), TensorOf(zero)}, {1}, kNearest, kSum), zero));
   }
 }
 

@@ -105,7 +105,7 @@ struct Tiling {
 };
 
 // One thread's way down a tile.
-struct Walk {
+struct Descent {
   const Row* rows;
   const int64_t* columns;  // Of each lane, Tiling::packs apart.
   std::byte* output;       // Where the pack would be in a row with a target of 0.
@@ -114,47 +114,51 @@ struct Walk {
 };
 
 template <class Word, int kLanes>
-__device__ void CopyPacks(const std::byte* input, const Tiling& tiling, const Walk& walk) {
+__device__ void CopyPacks(const std::byte* input, const Tiling& tiling, const Descent& descent) {
   constexpr int kInFlight = std::min(16 / kLanes, 4);
   using Column = std::conditional_t<(kLanes > 1), uint32_t, int64_t>;
   Column columns[kLanes];
-  for (int k = 0; k < kLanes; ++k) columns[k] = static_cast<Column>(walk.columns[k * tiling.packs]);
+  for (int k = 0; k < kLanes; ++k) {
+    columns[k] = static_cast<Column>(descent.columns[k * tiling.packs]);
+  }
 
   const auto load = [&](int row, int next_row) {
-    const std::byte* before = input + walk.rows[row].source;
-    const std::byte* after = input + walk.rows[next_row].source;
+    const std::byte* before = input + descent.rows[row].source;
+    const std::byte* after = input + descent.rows[next_row].source;
     Pack<Word, kLanes> pack;
     for (int k = 0; k < kLanes; ++k) {
       pack[k] =
-          *reinterpret_cast<const Word*>((k < walk.before_wrap ? before : after) + columns[k]);
+          *reinterpret_cast<const Word*>((k < descent.before_wrap ? before : after) + columns[k]);
     }
     return pack;
   };
   const int step = tiling.lines_at_once * tiling.fold;
-  for (int row = walk.first_row; row < walk.end_row; row += kInFlight * step) {
-    // Past the end, a pack is copied again, so that no branch comes between the loads.
+  for (int row = descent.first_row; row < descent.end_row; row += kInFlight * step) {
+    // Past the end, a pack is loaded again, so that no branch comes between the loads.
     int rows[kInFlight];
-    for (int i = 0; i < kInFlight; ++i)
-      rows[i] = row + i * step < walk.end_row ? row + i * step : row;
+    for (int i = 0; i < kInFlight; ++i) {
+      rows[i] = row + i * step < descent.end_row ? row + i * step : row;
+    }
     Pack<Word, kLanes> packs[kInFlight];
     if (kLanes == 1 || tiling.fold == 1) {
       for (int i = 0; i < kInFlight; ++i) packs[i] = load(rows[i], rows[i]);
     } else {
-      const int wraps = walk.before_wrap < kLanes ? 1 : 0;
+      const int wraps = descent.before_wrap < kLanes ? 1 : 0;
       for (int i = 0; i < kInFlight; ++i) packs[i] = load(rows[i], rows[i] + wraps);
     }
     for (int i = 0; i < kInFlight; ++i) {
-      Store(packs[i], reinterpret_cast<Word*>(walk.output + walk.rows[rows[i]].target));
+      std::byte* target = descent.output + descent.rows[rows[i]].target;
+      if (i == 0 || rows[i] != row) Store(packs[i], reinterpret_cast<Word*>(target));
     }
   }
 }
 
 template <class Word>
-__device__ void CopyWords(const std::byte* input, const Tiling& tiling, const Walk& walk) {
-  if constexpr (kPackLanes < Word >> 1) {
-    if (tiling.lanes > 1) return CopyPacks<Word, kPackLanes<Word>>(input, tiling, walk);
+__device__ void CopyWords(const std::byte* input, const Tiling& tiling, const Descent& descent) {
+  if constexpr (sizeof(Word) < kPackBytes) {
+    if (tiling.lanes > 1) return CopyPacks<Word, kPackLanes<Word>>(input, tiling, descent);
   }
-  CopyPacks<Word, 1>(input, tiling, walk);
+  CopyPacks<Word, 1>(input, tiling, descent);
 }
 
 // The tables are most of the code, so one kernel serves every size of word.
@@ -182,17 +186,17 @@ __global__ void __launch_bounds__(kBlockThreads, 4)
     }
     __syncthreads();
 
-    const Walk walk = {.rows = rows,
-                       .columns = columns + x,
-                       .output = gather.output + column * gather.word,
-                       .first_row = y * tiling.fold + static_cast<int>(row_in_line),
-                       .end_row = is_in_line ? row_count : 0,
-                       .before_wrap = before_wrap};
-    if (gather.word == 1) CopyWords<uint8_t>(gather.input, tiling, walk);
-    if (gather.word == 2) CopyWords<uint16_t>(gather.input, tiling, walk);
-    if (gather.word == 4) CopyWords<uint32_t>(gather.input, tiling, walk);
-    if (gather.word == 8) CopyWords<uint64_t>(gather.input, tiling, walk);
-    if (gather.word == 16) CopyWords<Pack<uint32_t>>(gather.input, tiling, walk);
+    const Descent descent = {.rows = rows,
+                             .columns = columns + x,
+                             .output = gather.output + column * gather.word,
+                             .first_row = y * tiling.fold + static_cast<int>(row_in_line),
+                             .end_row = is_in_line ? row_count : 0,
+                             .before_wrap = before_wrap};
+    if (gather.word == 1) CopyWords<uint8_t>(gather.input, tiling, descent);
+    if (gather.word == 2) CopyWords<uint16_t>(gather.input, tiling, descent);
+    if (gather.word == 4) CopyWords<uint32_t>(gather.input, tiling, descent);
+    if (gather.word == 8) CopyWords<uint64_t>(gather.input, tiling, descent);
+    if (gather.word == 16) CopyWords<Pack<uint32_t>>(gather.input, tiling, descent);
     __syncthreads();
   }
 }
@@ -257,7 +261,7 @@ void ResizeNearest(const GPUContext& ctx, const DenseTensor& x, const funcs::Nea
     Run(ctx, Gather(from, NearestGeometry(from, axes, to), to));
   };
   const auto copy = [&](const DenseTensor& from, const DenseTensor& to) { Copy(ctx, from, to); };
-  // Memory comes in sectors of 32 bytes, so units that share one are best read where they lie.
+  // The planes of a permuted RGB image are close enough to be read where they lie.
   const NearestGeometry g(x, axes, out);
   const int64_t step = g.channel.size > 1 ? g.channel.stride : g.width.stride;
   const bool scattered = g.unit < kPackBytes && std::abs(step) > 4 * g.unit;
