@@ -99,8 +99,9 @@ __global__ void __launch_bounds__(kBlockThreads, kResidentBlocks)
     const int32_t begin = tile * tiling.between;
     const int32_t between = std::min(tiling.between, first.walk.count() - begin);
     for (const int32_t i : RangeInBlock(between / kCount)) {
-      const BlendPosition<int32_t> at = first.walk[begin + i * kCount];
-      Store(SumTaps<float, kCount>(x, at.from, first.table, at.outputs[0]), lines + i * kCount);
+      const int32_t element = i * kCount;
+      const BlendPosition<int32_t> at = first.walk[begin + element];
+      Store(SumTaps<float, kCount>(x, at.from, first.table, at.outputs[0]), lines + element);
     }
     __syncthreads();
     const int32_t done = tile * tiling.after;
