@@ -77,7 +77,7 @@ __device__ void FilterRows(const TilePlan& plan, const Tile& tile, int octets, c
   const int step = plan.staged_runs.pixel_step;
   staged += (taps.first() - tile.first_pixel) * step + channel * plan.staged_runs.channel_step +
             tile.skew;
-  for (const int octet : Steps(first_octet, octets, plan.by_slots.Quotient(kBlockThreads))) {
+  for (const int octet : Steps(first_octet, octets, plan.by_slots.Quotient(kTileThreads))) {
     const int first = octet * plan.staged_columns;
     const auto values = Arithmetic::Filter(plan, staged + first, step, taps);
     for (int i = 0; i < kOctet; ++i) {
@@ -96,7 +96,7 @@ __device__ void BlendRows(const TilePlan& plan, const Tile& tile,
   const Runs& runs = plan.out_runs;
   const bool has_run = run < runs.count(tile.size.pixels, tile.size.channels);
   const int end_row = has_run ? tile.size.rows : 0;
-  const int rows_at_once = plan.by_slots.Quotient(kBlockThreads * kOctet);
+  const int rows_at_once = plan.by_slots.Quotient(kTileThreads * kOctet);
 
   blended += threadIdx.x;
   uint8_t* to = tile.out + run * runs.stride + first_row * plan.out.row_stride;
@@ -118,9 +118,9 @@ __device__ void BlendRows(const TilePlan& plan, const Tile& tile,
 }
 
 template <class Arithmetic>
-__global__ void __launch_bounds__(kBlockThreads, kResidentBlocks)
+__global__ void __launch_bounds__(kTileThreads, kResidentBlocks)
     ResizeTiles(const __grid_constant__ TilePlan plan) {
-  PT_SHARED(blended, Octet[kBlockThreads]);
+  PT_SHARED(blended, Octet[kTileThreads]);
   auto* filtered = DynamicShared<typename Arithmetic::Filtered>();
   auto* staged = reinterpret_cast<Patch*>(DynamicShared<uint8_t>() + plan.filtered_bytes);
 
@@ -156,7 +156,7 @@ void LaunchTiles(const GPUContext& ctx, funcs::ByteArithmetic arithmetic, Weight
                  const TilePlan& plan) {
   const int shared_bytes = plan.filtered_bytes + plan.staged_octets * kOctet * plan.staged_columns;
   Launch(ctx, KernelFor(arithmetic, format),
-         {BlocksFor(ctx, plan.tiles), kBlockThreads, static_cast<size_t>(shared_bytes)}, plan);
+         {BlocksFor(ctx, plan.tiles), kTileThreads, static_cast<size_t>(shared_bytes)}, plan);
 }
 
 }  // namespace pten::gpu

@@ -21,6 +21,8 @@
 
 namespace pten::gpu {
 
+inline constexpr int kTileThreads = 256;
+
 inline constexpr int kWordBytes = 4;
 
 struct TileSize {

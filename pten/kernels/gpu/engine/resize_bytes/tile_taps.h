@@ -30,10 +30,10 @@ struct TapRecord {
 
   // The first tap. For a column it counts pixels from the window's first, and for a row it is an
   // index into the row offsets.
-  __device__ int first() const { return __ldg(words); }
+  __device__ int first() const { return words[0]; }
 
   // What taking 128 from each byte takes from the sum.
-  __device__ int32_t excess() const { return __ldg(words + 1); }
+  __device__ int32_t excess() const { return words[1]; }
 
   __device__ const int32_t* weights() const { return words + kHeaderWords; }
 

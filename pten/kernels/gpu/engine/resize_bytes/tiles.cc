@@ -6,7 +6,6 @@
 #include <optional>
 
 #include "pten/core/ceil_div.h"
-#include "pten/kernels/gpu/engine/launch.h"
 #include "pten/kernels/gpu/engine/resize_bytes/tile_plan.h"
 #include "pten/kernels/scratch.h"
 
@@ -82,7 +81,7 @@ bool TrySize(const TileTaps& taps, const Goal& goal, int pixels, int channels, T
   plan.slots = static_cast<int>(std::bit_ceil(
       static_cast<unsigned>(plan.out_runs.count(pixels, channels) * plan.out_runs.pitch)));
   const int reach = taps.columns.Reach(pixels);
-  if (plan.slots > kBlockThreads || reach > kStagedBytes / kOctet) return false;
+  if (plan.slots > kTileThreads || reach > kStagedBytes / kOctet) return false;
 
   plan.staged_runs = StagedRuns(plan.x, reach, channels);
   const int runs = plan.staged_runs.count(reach, channels);
@@ -121,7 +120,7 @@ void ChooseSize(const TileTaps& taps, const Goal& goal, TilePlan& plan) {
   int channels =
       static_cast<int>(std::min<int64_t>(plan.x.channels, interleaves ? kMostChannels : 1));
   for (;; channels = (channels + 1) / 2) {
-    const int widest = kBlockThreads / channels / kOctet * kOctet;
+    const int widest = kTileThreads / channels / kOctet * kOctet;
     for (int pixels = std::min(widest, plan.window_pixels); pixels > 0; pixels /= 2) {
       if (TrySize(taps, goal, pixels, channels, plan)) return;
     }
