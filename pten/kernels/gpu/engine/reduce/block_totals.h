@@ -87,7 +87,9 @@ __device__ void WriteOutput(const ReducePass& pass, const Pack<Total, kCount>& t
 // The first output of each of this block's tiles, in which a thread has `slots` outputs.
 __device__ inline Steps<int64_t> TileStarts(const ReducePass& pass, int slots) {
   const auto tile = static_cast<unsigned>(pass.threads.outputs() * slots);
-  return {blockIdx.x * tile, pass.outputs.size(), gridDim.x * tile};
+  const unsigned first = blockIdx.x * tile;
+  const unsigned step = gridDim.x * tile;
+  return {first, pass.outputs.size(), step};
 }
 
 inline void LaunchPass(const GPUContext& ctx, void (*kernel)(ReducePass), const ReducePass& pass,

@@ -17,8 +17,9 @@ using Row = RowLists::Row;
 
 template <class T>
 Scratch<T> OnDevice(const GPUContext& ctx, const std::vector<T>& table) {
-  const Scratch<T> copy(ctx, std::ssize(table));
-  ctx.Upload(copy.data(), table.data(), copy.size_bytes());
+  Scratch<T> copy(ctx, std::ssize(table));
+  ctx.Upload(static_cast<void*>(copy.data()), static_cast<const void*>(table.data()),
+             copy.size_bytes());
   return copy;
 }
 

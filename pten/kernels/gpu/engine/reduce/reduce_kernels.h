@@ -46,7 +46,7 @@ __global__ void __launch_bounds__(kMaxReduceThreads, kResidentBlocks)
     int depths[kSlots];
     Pack<Totals, kSlots> totals;
     for (int slot = 0; slot < kSlots; ++slot) {
-      depths[slot] = pass.DepthOf(output + slot * step);
+      depths[slot] = pass.DepthOf(output + int64_t{slot} * step);
       totals[slot] = Identities<Functor, Total, kPack>();
     }
 
@@ -135,7 +135,8 @@ __global__ void __launch_bounds__(kMaxReduceThreads, kResidentBlocks)
       Pack<Stored<From>, kPack> terms[kTermsInFlight];
       for (int i = 0; i < kTermsInFlight; ++i) {
         const int index = next + i * lanes;
-        terms[i] = LoadTerms<Functor, From, kPack>(packs + index * kPackBytes, index < whole);
+        terms[i] =
+            LoadTerms<Functor, From, kPack>(packs + int64_t{index} * kPackBytes, index < whole);
       }
       for (const auto& pack : terms) add(pack);
     }
