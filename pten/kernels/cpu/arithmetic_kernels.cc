@@ -1,11 +1,3 @@
-#include "pten/infermeta/elementwise.h"
 #include "pten/kernels/cpu/engine/elementwise.h"
-
-PT_REGISTER_ELEMENTWISE(add, pten::funcs::Add, pten::AllTypes)
-PT_REGISTER_ELEMENTWISE(subtract, pten::funcs::Subtract, pten::IntegerTypes, pten::FloatTypes,
-                        pten::ComplexTypes)
-PT_REGISTER_ELEMENTWISE(multiply, pten::funcs::Multiply, pten::AllTypes)
-PT_REGISTER_ELEMENTWISE(divide, pten::funcs::Divide, pten::FloatTypes, pten::ComplexTypes)
-PT_REGISTER_ELEMENTWISE(floor, pten::funcs::Floor, pten::IntegerTypes, pten::FloatTypes)
-PT_REGISTER_ELEMENTWISE(square, pten::funcs::Square, pten::IntegerTypes, pten::FloatTypes,
-                        pten::ComplexTypes)
+// The operators, which need the engine first.
+#include "pten/kernels/arithmetic_kernels-inl.h"

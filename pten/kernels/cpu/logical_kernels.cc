@@ -1,5 +1,6 @@
-#include "pten/infermeta/elementwise.h"
 #include "pten/kernels/cpu/engine/elementwise.h"
+// The operators, which need the engine first.
+#include "pten/kernels/logical_kernels-inl.h"
 
 namespace pten::cpu {
 
@@ -18,11 +19,6 @@ void WhereKernel(const Context& ctx, const DenseTensor& condition, const DenseTe
 }
 
 }  // namespace pten::cpu
-
-PT_REGISTER_ELEMENTWISE(equal, pten::funcs::Equal, pten::AllTypes)
-PT_REGISTER_ELEMENTWISE(not_equal, pten::funcs::NotEqual, pten::AllTypes)
-PT_REGISTER_ELEMENTWISE(logical_and, pten::funcs::LogicalAnd, pten::AllTypes)
-PT_REGISTER_ELEMENTWISE(logical_not, pten::funcs::LogicalNot, pten::AllTypes)
 
 PT_REGISTER_KERNEL_FOR_ALL_DTYPES(where, CPU, ALL_LAYOUT, pten::cpu::WhereKernel) {
   kernel->AcceptStrides();

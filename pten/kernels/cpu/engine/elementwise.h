@@ -8,7 +8,7 @@
 #include "pten/core/kernel_registry.h"
 #include "pten/kernels/cpu/engine/element_loop.h"
 #include "pten/kernels/cpu/engine/tiles.h"
-#include "pten/kernels/funcs/elementwise.h"
+#include "pten/kernels/funcs/operand_type.h"
 
 #define HWY_TARGET_INCLUDE "pten/kernels/cpu/engine/elementwise-inl.h"
 #include "pten/backends/cpu/simd.h"
@@ -64,19 +64,14 @@ void BinaryKernel(const CPUContext& ctx, const DenseTensor& x, const DenseTensor
   Elementwise<T, T>(ctx, Functor(), out, x, y);
 }
 
-// The 16-bit floats share the kernel of float32, and others that of an unsigned integer if the
-// functor allows.
+// The 16-bit floats share the kernel of float32.
 template <class Functor, class T>
 constexpr auto KernelOf() {
-  constexpr bool kIsSignedInteger = std::is_integral_v<T> && std::is_signed_v<T>;
-  if constexpr (kIsSignedInteger && std::is_base_of_v<funcs::IgnoresSign, Functor>) {
-    return KernelOf<Functor, std::make_unsigned_t<T>>();
-  } else if constexpr (std::is_same_v<T, bool> && std::is_base_of_v<funcs::TestsForZero, Functor>) {
-    return KernelOf<Functor, uint8_t>();
-  } else if constexpr (std::is_invocable_v<Functor, ComputeType<T>>) {
-    return &UnaryKernel<Functor, ComputeType<T>>;
+  using Operand = ComputeType<funcs::OperandType<Functor, T>>;
+  if constexpr (std::is_invocable_v<Functor, Operand>) {
+    return &UnaryKernel<Functor, Operand>;
   } else {
-    return &BinaryKernel<Functor, ComputeType<T>>;
+    return &BinaryKernel<Functor, Operand>;
   }
 }
 
