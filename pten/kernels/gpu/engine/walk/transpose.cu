@@ -17,6 +17,7 @@ namespace {
 
 constexpr int kRunsPerThread = 4;
 constexpr int kTileRuns = kRunsPerThread * kBlockThreads;
+constexpr int64_t kTileBytes = int64_t{kTileRuns} * kPackBytes;
 constexpr int64_t kSectorBytes = 32;
 
 // One axis of the plane that is transposed.
@@ -40,7 +41,7 @@ struct Side {
 // short.
 int64_t RoomForLines(int64_t cols, int64_t element_size) {
   const int64_t square = element_size == 1 ? 128 : element_size <= 4 ? 64 : 32;
-  return std::max(square, kTileRuns * kPackBytes / element_size / cols);
+  return std::max(square, kTileBytes / element_size / cols);
 }
 
 struct Transposition {
@@ -49,7 +50,7 @@ struct Transposition {
         from(walk.origins[1]),
         lines(walk.axes[line_axis].size, RoomForLines(walk.axes[0].size, element_size),
               element_size),
-        cols(walk.axes[0].size, kTileRuns * kPackBytes / element_size / lines.step, element_size),
+        cols(walk.axes[0].size, kTileBytes / element_size / lines.step, element_size),
         from_rows(lines.step) {
     const WalkAxis line = walk.axes[line_axis];
     const WalkAxis col = walk.axes[0];
@@ -99,8 +100,8 @@ class Tile {
   // The `index`th run of the input, which starts in column `col`.
   __device__ void Put(int32_t index, int32_t col, const Words<T, kLanes>& words) const {
     const auto parts = detail::BitCast<Pack<Gap>>(words);
-    Gap* to = memory_ + index * kGapsInRun + GapsBefore(col);
-    for (int i = 0; i < kGapsInRun; ++i) to[i] = parts[i];
+    const uint32_t first = index * kGapsInRun + GapsBefore(col);
+    for (int i = 0; i < kGapsInRun; ++i) memory_[first + i] = parts[i];
   }
 
   // A run of the output. Lanes past its end hold anything, which spares each a branch.
@@ -111,7 +112,7 @@ class Tile {
     if (run.breaks == 0 && col % kLanes == 0) {  // It meets neither a gap nor the end of a line.
       const T* first = At(line, col);
 #pragma unroll
-      for (int lane = 0; lane < kLanes; ++lane) pack[lane] = first[lane * lines_];
+      for (int lane = 0, at = 0; lane < kLanes; ++lane, at += lines_) pack[lane] = first[at];
     } else {
 #pragma unroll
       for (int lane = 0; lane < kLanes; ++lane) {
@@ -172,7 +173,7 @@ __device__ void WriteTile(const Transposition& plan, std::byte* to, int32_t line
 #pragma unroll 1
   for (const int32_t index : RangeInBlock(stretches * plan.runs_per_stretch.value())) {
     const auto [line, nth] = plan.runs_per_stretch.Divide(index);
-    Run run = plan.cut.Nth<kLanes>(nth, stretch_size, to + line * plan.to_strides.row);
+    Run run = plan.cut.Nth<kLanes>(nth, stretch_size, to + plan.to_strides.OffsetOf(line, 0));
     if (run.count <= 0) continue;
     run.row += line;
     Write<T, kLanes>(tile.Gather(run), to + plan.to_strides.OffsetOf(run.row, run.col),
@@ -208,7 +209,7 @@ bool NeedsTiles(const Walk& walk, size_t operand, int64_t element_size) {
   // A smaller plane would leave threads of a block without a run, and the L1 cache holds it.
   const size_t axis = walk.axes.Tightest(operand);
   return axis != 0 &&
-         walk.axes[0].size * walk.axes[axis].size * element_size >= kBlockThreads * kPackBytes;
+         walk.axes[0].size * walk.axes[axis].size * element_size >= kTileBytes / kRunsPerThread;
 }
 
 void CopyInTiles(const GPUContext& ctx, const Walk& walk, int64_t element_size) {
