@@ -202,12 +202,12 @@ TEST(RoiAlign, PoolsImagesAndBinsOfAnyShape) {
   });
 }
 
-// A GPU has tables for the small boxes, and none for those far larger than the image.
+// A GPU has tables for the small boxes, and none for those with over 64 samples a side.
 TEST(RoiAlign, MixesSmallAndLargeBoxes) {
   InEachModeAndLayout([](RoiAlignMode mode, DataLayout layout) {
     const DataType dtype = layout == NCHW ? FLOAT32 : FLOAT64;
-    const Array boxes = Boxes({1, 2, 9, 7, -40, 3, 90, 8, 2, -30, 7, 70, 5, 1, 20, 3}, dtype);
-    Check(RandomValues(dtype, InLayout(layout, {3, 5, 30, 60})), boxes, {2, 0, 2},
+    const Array boxes = Boxes({1, 2, 9, 7, -40, 3, 99, 8, 2, -9, 7, 70, 5, 1, 20, 3}, dtype);
+    Check(RandomValues(dtype, InLayout(layout, {3, 5, 130, 130})), boxes, {2, 0, 2},
           {1, 2, -1, mode, layout});
   });
   for (const RoiAlignMode mode : {kAvg, kMax}) {
