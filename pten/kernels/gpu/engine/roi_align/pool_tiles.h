@@ -25,7 +25,7 @@ struct RoiTiling {
       : reads_pixels(std::abs(job.channel_stride) == 1), boxes(job.boxes) {
     constexpr int64_t kMostPacks = 16;  // Two cache lines of a pixel.
     constexpr int64_t kMostDepth = 8;
-    constexpr int64_t kLeastThreads = 2 * kWarpSize;
+    constexpr int64_t kLeastThreads = 64;
     const auto even_part = [](int64_t total, int64_t most) {
       return static_cast<int32_t>(CeilDiv(total, CeilDiv(total, most)));
     };
