@@ -119,7 +119,7 @@ __device__ void CopyPacks(const std::byte* input, const Tiling& tiling, const De
   using Column = std::conditional_t<(kLanes > 1), uint32_t, int64_t>;
   Column columns[kLanes];
   for (int k = 0; k < kLanes; ++k) {
-    columns[k] = static_cast<Column>(descent.columns[k * tiling.packs]);
+    columns[k] = static_cast<Column>(descent.columns[int64_t{k} * tiling.packs]);
   }
 
   const auto load = [&](int row, int next_row) {
