@@ -1,12 +1,12 @@
-# CUDA is used where its compiler is found. PTEN_WITH_CUDA=ON insists on it, and OFF leaves it out.
+# CUDA is used where a recent one works. PTEN_WITH_CUDA=ON insists on it, and OFF leaves it out.
+set(oldest_cuda 12.8)
 if(NOT DEFINED PTEN_WITH_CUDA)
   include(CheckLanguage)
   check_language(CUDA)
-  set(has_compiler OFF)
   if(CMAKE_CUDA_COMPILER)
-    set(has_compiler ON)
+    find_package(CUDAToolkit ${oldest_cuda})
   endif()
-  option(PTEN_WITH_CUDA "Build the CUDA backend" ${has_compiler})
+  option(PTEN_WITH_CUDA "Build the CUDA backend" ${CUDAToolkit_FOUND})
 endif()
 if(NOT PTEN_WITH_CUDA)
   return()
@@ -22,4 +22,4 @@ set(CMAKE_CUDA_STANDARD 20)
 set(CMAKE_CUDA_STANDARD_REQUIRED ON)
 set(CMAKE_CUDA_EXTENSIONS OFF)
 set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20) # CMake knows this only from 3.25.2.
-find_package(CUDAToolkit 12 REQUIRED)
+find_package(CUDAToolkit ${oldest_cuda} REQUIRED)

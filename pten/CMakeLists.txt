@@ -9,8 +9,7 @@ function(pten_add_objects name)
   # GCC vectorises neither floor nor a choice between two floats while an operation may trap.
   set(flags
     -fopenmp-simd -fno-trapping-math -fno-semantic-interposition -ffunction-sections -fdata-sections)
-  target_compile_options(${name} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${flags}>"
-    "$<$<COMPILE_LANGUAGE:CUDA>:-Xfatbin=-compress-all>")
+  target_compile_options(${name} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${flags}>")
   target_link_libraries(${name} PRIVATE pten_flags ${pten_dependencies})
   set_target_properties(${name} PROPERTIES
     CXX_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
@@ -47,7 +46,8 @@ if(PTEN_WITH_CUDA)
   list(APPEND pten_dependencies CUDA::cudart_static)
   pten_add_objects(pten_gpu_objects ${gpu_sources})
   # Host code that plans a launch shares headers with its kernel, and so sees `#pragma unroll`.
-  target_compile_options(pten_gpu_objects PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-Wno-unknown-pragmas>)
+  target_compile_options(pten_gpu_objects PRIVATE
+    $<$<COMPILE_LANGUAGE:CXX>:-Wno-unknown-pragmas> $<$<COMPILE_LANGUAGE:CUDA>:--compress-mode=size>)
 else()
   pten_add_objects(pten_gpu_objects backends/gpu/without_cuda.cc)
 endif()

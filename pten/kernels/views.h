@@ -3,6 +3,10 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <cstdlib>
+#include <functional>
+#include <numeric>
+#include <utility>
 
 #include "pten/core/ceil_div.h"
 #include "pten/core/dense_tensor.h"
@@ -72,6 +76,27 @@ inline DenseTensor Permuted(DenseTensor tensor, const DDim& order) {
   }
   tensor.mutable_meta()->set_dims(dims, strides);
   return tensor;
+}
+
+// A view in which axis `from` has become axis `to`.
+inline DenseTensor MovedAxis(const DenseTensor& tensor, int from, int to) {
+  DDim order;
+  for (int axis = 0; axis < tensor.dims().size(); ++axis) {
+    if (axis != from) order.push_back(axis);
+  }
+  order.push_back(from);
+  std::rotate(order.begin() + to, order.end() - 1, order.end());
+  return Permuted(tensor, order);
+}
+
+// The axes from the longest stride to the shortest, after those of size 1.
+inline DDim MemoryOrder(const DenseTensor& x) {
+  DDim order = x.dims();
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, std::greater(), [&](int64_t axis) {
+    return std::pair(x.dims().at(axis) > 1 ? std::abs(x.strides().at(axis)) : INT64_MAX, -axis);
+  });
+  return order;
 }
 
 // For a kernel that may read all of `x` to write little. A broadcast costs no memory, so nothing

@@ -26,11 +26,11 @@ GPUContext::GPUContext(const GPUOptions& options) : DeviceContext(Place(), nullp
   Refuse(GPUPlace(options.device));
 }
 GPUScope::GPUScope(const GPUOptions& options) : context_(options), enclosing_(nullptr) {}
-GPUDeviceGuard::GPUDeviceGuard(int device) : device_(device) { Refuse(GPUPlace(device)); }
+GPUDeviceGuard::GPUDeviceGuard(int device) : device_(device) { Refuse(GPUPlace(device_)); }
 
 // Nothing can reach these, as no constructor returns.
 GPUScope::~GPUScope() = default;
-GPUDeviceGuard::~GPUDeviceGuard() = default;
+GPUDeviceGuard::~GPUDeviceGuard() { static_cast<void>(previous_); }
 std::string_view GPUContext::architecture() const { Refuse(GetPlace()); }
 void GPUContext::Wait() const { Refuse(GetPlace()); }
 void GPUContext::RunAfter(gpuStream_t /*other*/) const { Refuse(GetPlace()); }

@@ -7,7 +7,6 @@
 #include "pten/kernels/cpu/engine/copy.h"
 #include "pten/kernels/cpu/engine/group_norm/group_norm.h"
 #include "pten/kernels/lookup.h"
-#include "pten/kernels/moved_axis.h"
 #include "pten/kernels/views.h"
 
 namespace pten::cpu {

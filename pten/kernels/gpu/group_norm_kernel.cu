@@ -8,7 +8,7 @@
 #include "pten/kernels/gpu/engine/group_norm/split_planes.h"
 #include "pten/kernels/gpu/engine/group_norm/whole_groups.h"
 #include "pten/kernels/lookup.h"
-#include "pten/kernels/moved_axis.h"
+#include "pten/kernels/views.h"
 
 namespace pten::gpu {
 namespace {

@@ -12,7 +12,6 @@
 #include "pten/core/ceil_div.h"
 #include "pten/kernels/cpu/engine/copy.h"
 #include "pten/kernels/cpu/engine/resize/separable_passes.h"
-#include "pten/kernels/memory_order.h"
 #include "pten/kernels/scratch.h"
 #include "pten/kernels/views.h"
 

@@ -12,7 +12,6 @@
 #include "pten/kernels/gpu/engine/resize/blend_columns.h"
 #include "pten/kernels/gpu/engine/resize/blend_passes.h"
 #include "pten/kernels/gpu/engine/resize/blend_walk.h"
-#include "pten/kernels/memory_order.h"
 #include "pten/kernels/views.h"
 
 namespace pten::gpu {
