@@ -54,15 +54,11 @@ conformance: python
 	$(PYTHON) -m pytest --numprocesses $(JOBS) --quiet -k "$$PTEN_MAKE_FILTER" conformance python/tests \
 	  scripts/tests
 
-# The emulated library takes the place of the package's. It is built with ASan, which must load first.
 .PHONY: conformance-emulated gpu-bundle gpu-check gpu-rehearsal
 conformance-emulated: python
 	cmake --build --preset release --target pten_emulated
-	LD_PRELOAD="$$(c++ -print-file-name=libasan.so) $(CURDIR)/$(PEERS)/lib/libstdc++.so.6 \
-	  $(CURDIR)/$(BUILD)/pten/tests/emulator/libpten.so" \
-	  ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 \
-	  $(PYTHON) -m pytest --numprocesses $(JOBS) --quiet -k "$$PTEN_MAKE_FILTER" conformance \
-	  --place gpu $(if $(CASES),--cases $(CASES))
+	scripts/emulated-python $(BUILD) $(PEERS) -m pytest --numprocesses $(JOBS) --quiet \
+	  -k "$$PTEN_MAKE_FILTER" conformance --place gpu $(if $(CASES),--cases $(CASES))
 
 BUNDLE := build/pten-gpu-check
 GPU_PYTHON ?= python3

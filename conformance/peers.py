@@ -5,6 +5,7 @@ import numpy as np
 import paddle
 import torch
 
+import places
 import pten
 
 BFLOAT16 = np.dtype(ml_dtypes.bfloat16)
@@ -24,15 +25,15 @@ def to_paddle(array):
 
 
 def to_pten(array):
-    """A contiguous copy. `Case.tensor` gives other strides."""
+    """A contiguous copy, where the operators run. `Case.tensor` gives other strides."""
     array = np.array(array, order="C")
-    return pten.from_dlpack(to_torch(array) if array.dtype == BFLOAT16 else array)
+    return places.placed(pten.from_dlpack(to_torch(array) if array.dtype == BFLOAT16 else array))
 
 
 def to_numpy(tensor):
     """The elements of a pten, Paddle or PyTorch tensor."""
     if isinstance(tensor, pten.Tensor):
-        tensor = torch.from_dlpack(tensor.contiguous())
+        tensor = torch.from_dlpack(tensor.contiguous().cpu())
     if isinstance(tensor, paddle.Tensor):
         array = tensor.contiguous().numpy()
         return array.view(BFLOAT16) if tensor.dtype == paddle.bfloat16 else array

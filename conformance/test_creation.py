@@ -23,7 +23,7 @@ def test_full_against_torch(case):
 
 def test_empty_against_both(case):
     shape, dtype = case.shape(), case.choice(DTYPES)
-    ours = torch.from_dlpack(pten.empty(shape, dtype))
+    ours = torch.from_dlpack(pten.empty(shape, dtype).cpu())
     for theirs in (
         torch.empty(shape, dtype=torch_dtype(dtype)),
         torch.from_dlpack(paddle.empty(shape, dtype)),
