@@ -1,6 +1,7 @@
 #include "pten/core/kernel_registry.h"
 #include "pten/infermeta/creation.h"
 #include "pten/infermeta/elementwise.h"
+#include "pten/infermeta/repeat.h"
 #include "pten/kernels/cpu/engine/copy.h"
 
 namespace pten::cpu {
@@ -9,6 +10,13 @@ template <class Context>
 void AssignKernel(const Context& ctx, const DenseTensor& x, DenseTensor* out) {
   ctx.Alloc(out);
   Copy(ctx, x, *out);
+}
+
+template <class Context>
+void TileKernel(const Context& ctx, const DenseTensor& x, const IntArray& /*repeat_times*/,
+                DenseTensor* out) {
+  ctx.Alloc(out);
+  if (out->numel() != 0) Copy(ctx, x, *out, TileAxes(x, *out));
 }
 
 // A copy from one element, broadcast.
@@ -26,5 +34,8 @@ PT_REGISTER_KERNEL_FOR_ALL_DTYPES(assign, CPU, ALL_LAYOUT, pten::cpu::AssignKern
   kernel->AcceptStrides();
 }
 PT_REGISTER_KERNEL_FOR_ALL_DTYPES(full, CPU, ALL_LAYOUT, pten::cpu::FullKernel) {
+  kernel->AcceptStrides();
+}
+PT_REGISTER_KERNEL_FOR_ALL_DTYPES(tile, CPU, ALL_LAYOUT, pten::cpu::TileKernel) {
   kernel->AcceptStrides();
 }

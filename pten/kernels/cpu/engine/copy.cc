@@ -1,7 +1,5 @@
 #include "pten/kernels/cpu/engine/copy.h"
 
-#include <utility>
-
 #define HWY_TARGET_INCLUDE "pten/kernels/cpu/engine/copy-inl.h"
 #include "pten/backends/cpu/simd.h"
 #include HWY_TARGET_INCLUDE
@@ -43,9 +41,9 @@ void Copy(const CPUContext& ctx, const DenseTensor& from, const DenseTensor& to)
 }
 
 void Copy(const CPUContext& ctx, const DenseTensor& from, const DenseTensor& to,
-          TileGrid::Axes axes) {
+          const WalkAxes& axes) {
   const DenseTensor* const operands[] = {&to, &from};
-  CopyTiles(ctx, TileGrid(operands, std::move(axes), TileCapacity(to.dtype())), to.dtype());
+  CopyTiles(ctx, TileGrid(operands, axes, TileCapacity(to.dtype())), to.dtype());
 }
 
 }  // namespace pten::cpu

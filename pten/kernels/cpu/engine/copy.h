@@ -14,7 +14,7 @@ void Copy(const CPUContext& ctx, const DenseTensor& from, const DenseTensor& to)
 
 // The same along `axes`, whose strides are those of `to` and then `from`. `to` is not empty.
 void Copy(const CPUContext& ctx, const DenseTensor& from, const DenseTensor& to,
-          TileGrid::Axes axes);
+          const WalkAxes& axes);
 
 // The most that one patch may hold.
 inline constexpr int64_t kTileBytes = 16 << 10;

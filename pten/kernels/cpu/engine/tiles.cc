@@ -14,31 +14,15 @@ constexpr int64_t kTransposedCols = 64;
 // With fewer elements, a tile takes longer to find than to fill.
 constexpr int64_t kSmallTile = 64;
 
-TileGrid::Axes BroadcastAxes(std::span<const DenseTensor* const> operands) {
-  const DDim& dims = operands[0]->dims();
-  TileGrid::Axes axes;
-  for (int from_end = 1; from_end <= dims.size(); ++from_end) {
-    TileGrid::Axis axis = {dims[dims.size() - from_end]};
-    if (axis.size == 1) continue;
-    for (size_t k = 0; k < operands.size(); ++k) {
-      const MetaTensor& meta = operands[k]->meta();
-      const int own = meta.rank() - from_end;
-      if (own < 0 || meta.dims()[own] == 1) continue;
-      axis.strides[k] = meta.strides()[own] * ElementSize(meta.dtype());
-    }
-    axes.push_back(axis);
-  }
-  return axes;
-}
-
 }  // namespace
 
 TileGrid::TileGrid(std::span<const DenseTensor* const> operands, int64_t capacity)
     : TileGrid(operands, BroadcastAxes(operands), capacity) {}
 
-TileGrid::TileGrid(std::span<const DenseTensor* const> operands, Axes axes, int64_t capacity) {
-  MergeAxes(axes);
-  const bool transposes = MoveTransposedAxisToRows();
+TileGrid::TileGrid(std::span<const DenseTensor* const> operands, WalkAxes axes, int64_t capacity) {
+  axes.Merge();
+  for (size_t a = 0; a < std::max<size_t>(axes.size(), 2); ++a) axes_.push_back({axes[a]});
+  const bool transposes = MoveTransposedAxisToRows(axes);
   Axis& cols = axes_[0];
   Axis& rows = axes_[1];
   const int64_t widest = transposes ? std::max(kTransposedCols, capacity / rows.size) : capacity;
@@ -62,33 +46,10 @@ TileGrid::TileGrid(std::span<const DenseTensor* const> operands, Axes axes, int6
   grain_ = RoundUp(grain_, interleaved);
 }
 
-// Into the output's memory order, and merged where every operand allows.
-void TileGrid::MergeAxes(Axes& axes) {
-  std::sort(axes.begin(), axes.end(), [](const Axis& a, const Axis& b) {
-    return std::abs(a.strides[0]) < std::abs(b.strides[0]);
-  });
-  for (const Axis& axis : axes) {
-    const auto continues = [&](int64_t inner_stride, int64_t stride) {
-      return stride == inner_stride * axes_.back().size;
-    };
-    if (!axes_.empty() && std::equal(axes_.back().strides.begin(), axes_.back().strides.end(),
-                                     axis.strides.begin(), continues)) {
-      axes_.back().size *= axis.size;
-    } else {
-      axes_.push_back(axis);
-    }
-  }
-  if (axes_.size() < 2) axes_.resize(2);
-}
-
 // If an input is closer-packed along another axis than along the columns, that axis gives the rows.
-bool TileGrid::MoveTransposedAxisToRows() {
+bool TileGrid::MoveTransposedAxisToRows(const WalkAxes& axes) {
   for (size_t k = 1; k < kMaxOperands; ++k) {
-    auto* tightest = axes_.begin();
-    for (auto* axis = axes_.begin() + 1; axis != axes_.end(); ++axis) {
-      const int64_t stride = std::abs(axis->strides[k]);
-      if (stride != 0 && stride < std::abs(tightest->strides[k])) tightest = axis;
-    }
+    auto* tightest = axes_.begin() + axes.Tightest(k);
     if (tightest != axes_.begin()) {
       std::rotate(axes_.begin() + 1, tightest, tightest + 1);
       return true;

@@ -15,6 +15,7 @@
 #include "pten/backends/cpu/cpu_allocator.h"
 #include "pten/core/dense_tensor.h"
 #include "pten/core/function_ref.h"
+#include "pten/kernels/walk_axes.h"
 
 namespace pten::cpu {
 
@@ -25,8 +26,6 @@ inline constexpr int64_t kCacheLine = kCpuAlignment;
 
 // The most 32-bit lanes that any target has.
 inline constexpr int64_t kMaxLanes = 16;
-
-inline constexpr size_t kMaxOperands = 4;
 
 // Where a rectangle of elements lies. Strides are in bytes.
 struct Patch {
@@ -57,19 +56,12 @@ struct Tile {
 
 class TileGrid {
  public:
-  struct Axis {
-    int64_t size = 1;
-    std::array<int64_t, kMaxOperands> strides = {};  // Of each operand, in bytes.
-    int64_t step = 1;                                // How much of it one tile covers.
-  };
-  using Axes = absl::InlinedVector<Axis, kMaxRank>;
-
   // `operands` is the output, which is not empty, and then inputs that broadcast to its shape.
   // A tile has at most `capacity` elements.
   TileGrid(std::span<const DenseTensor* const> operands, int64_t capacity);
 
-  // Walks `axes` in place of the operands' own: up to twice kMaxRank, in any order, none of size 1.
-  TileGrid(std::span<const DenseTensor* const> operands, Axes axes, int64_t capacity);
+  // Walks `axes` in place of the operands' own, in any order.
+  TileGrid(std::span<const DenseTensor* const> operands, WalkAxes axes, int64_t capacity);
 
   int64_t size() const { return size_; }
 
@@ -79,13 +71,16 @@ class TileGrid {
   void ForEach(int64_t begin, int64_t end, FunctionRef<void(const Tile&)> visit) const;
 
  private:
-  void MergeAxes(Axes& axes);
-  bool MoveTransposedAxisToRows();
+  struct Axis : WalkAxis {
+    int64_t step = 1;  // How much of it one tile covers.
+  };
+
+  bool MoveTransposedAxisToRows(const WalkAxes& axes);
   void PickLongerRows(int64_t capacity);
   void WalkRepeatsFirst();
 
   // In the order of the walk, innermost first.
-  Axes axes_;
+  absl::InlinedVector<Axis, kMaxRank> axes_;
   size_t col_axis_ = 0;
   size_t row_axis_ = 1;
   std::array<std::byte*, kMaxOperands> origins_ = {};
