@@ -14,7 +14,7 @@ endif()
 
 # Machine code for Ampere and Hopper, and PTX that the driver compiles for any card since Turing.
 if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-  set(CMAKE_CUDA_ARCHITECTURES 75-virtual 80-real 90-real CACHE STRING "")
+  set(CMAKE_CUDA_ARCHITECTURES 75-virtual 80-real 90 CACHE STRING "")
 endif()
 set(CMAKE_CUDA_STANDARD 17)
 enable_language(CUDA)

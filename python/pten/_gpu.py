@@ -17,15 +17,18 @@ def gpu_count() -> int:
 
 @contextmanager
 def stream(stream: Any, device: int | None = None) -> Iterator[None]:
-    """Runs this thread's operators on `stream`, a `torch.cuda.Stream` or an integer handle.
+    """Runs this thread's operators on `stream`: PyTorch's, any with `__cuda_stream__`, or a handle.
 
         with torch.cuda.stream(side), pten.stream(side):
             y = pten.add(x, x)
 
     `device` is that of a PyTorch stream, and else 0 by default. The stream must outlive the tensors
-    that are used on it. Nothing orders it with the stream that was in use before.
+    that are made on it. Nothing orders it with the stream that was in use before.
     """
-    handle = operator.index(getattr(stream, "cuda_stream", stream))
+    if hasattr(stream, "__cuda_stream__"):
+        handle = stream.__cuda_stream__()[1]
+    else:
+        handle = operator.index(getattr(stream, "cuda_stream", stream))
     _core.enter_stream(handle, getattr(stream, "device_index", 0) if device is None else device)
     try:
         yield
@@ -34,7 +37,7 @@ def stream(stream: Any, device: int | None = None) -> Iterator[None]:
 
 
 def synchronize(device: int = 0) -> None:
-    """Waits for this thread's stream on a GPU."""
+    """Waits for all of a GPU's streams."""
     _core.synchronize(device)
 
 

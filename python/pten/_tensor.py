@@ -79,16 +79,18 @@ class Tensor(_core.TensorBase):
         return ops.transpose(self, perm)
 
     def numpy(self) -> NDArray[Any]:
-        """A NumPy array over the same memory, whatever the strides, or a copy from a GPU.
+        """A NumPy array over the same memory, whatever the strides.
 
-        bfloat16 needs `ml_dtypes`.
+        From a GPU it is a read-only copy. bfloat16 needs `ml_dtypes`.
         """
         import numpy
 
         if self.is_selected_rows():
             raise TypeError("a SelectedRows is not an array; use its rows, value and height")
         if self.place.startswith("gpu:"):
-            return self.cpu().numpy()
+            array = self.cpu().numpy()
+            array.flags.writeable = False  # A write would never reach the tensor.
+            return array
         if self.dtype != "bfloat16":
             return numpy.asarray(memoryview(self))
         try:

@@ -163,7 +163,7 @@ const char* ReasonToCopy(const DenseTensor& tensor, bool is_versioned) {
   return nullptr;
 }
 
-// Makes the consumer's stream follow pten's, and keeps the memory from reuse until it is done.
+// Makes the consumer's stream follow pten's.
 void HandOver(const DenseTensor& tensor, std::optional<intptr_t> stream) {
   if (stream == dlpack::kNoStream) return;
   if (tensor.place().is_host()) {
@@ -174,10 +174,7 @@ void HandOver(const DenseTensor& tensor, std::optional<intptr_t> stream) {
   const intptr_t handle = stream.value_or(1);
   PT_CHECK(handle > 0, kInvalidArgument,
            "__dlpack__: stream must be None, -1 or a positive handle, but is {}", handle);
-  const int device = tensor.place().GetDeviceId();
-  GPUContext::Current(device).RunBefore(ToStream(handle));
-  if (handle == dlpack::kPerThreadStream) return;  // The thread that frees it may have another.
-  GPUContext({.device = device, .stream = ToStream(handle)}).RecordUse(tensor);
+  GPUContext::Current(tensor.place().GetDeviceId()).RunBefore(ToStream(handle));
 }
 
 nb::object ExportDLPack(const Tensor& self, std::optional<intptr_t> stream,

@@ -17,9 +17,8 @@ inline constexpr int32_t kCpu = 1;
 inline constexpr int32_t kCuda = 2;
 inline constexpr int32_t kPinnedHost = 3;
 
-// Besides handles, `stream` may be these. 1 is the legacy default stream, as it is in CUDA.
+// Besides handles, `stream` may be this. 1 is the legacy default stream, as it is in CUDA.
 inline constexpr intptr_t kNoStream = -1;
-inline constexpr intptr_t kPerThreadStream = 2;
 
 inline constexpr uint64_t kReadOnly = 1;
 inline constexpr uint64_t kIsCopy = 2;

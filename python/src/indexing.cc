@@ -127,7 +127,8 @@ void Assign(const Tensor& self, nb::handle key, nb::handle object) {
   Tensor value = number ? NumberTensor(*number, target.dtype(), target.place())
                         : ToTensor(object, "the value");
   if (value.place() != target.place() && !(value.place().is_host() && target.place().is_host())) {
-    value = CopyOf(value, target.place(), /*blocking=*/true);
+    value =
+        CopyOf(value, target.place(), /*blocking=*/value.is_gpu_pinned() || target.is_gpu_pinned());
   }
   Tensor source = BroadcastTo(value, target.dims());
 

@@ -31,6 +31,10 @@ nb::object ToNestedLists(const DenseTensor& tensor, int axis, const std::byte* f
   return list;
 }
 
+Tensor OnHost(const Tensor& tensor) {
+  return tensor.place().is_host() ? tensor : CopyOf(tensor, CPUPlace(), /*blocking=*/true);
+}
+
 const SelectedRows& RowsOf(const Tensor& tensor) {
   if (!tensor.is_selected_rows()) {
     throw nb::attribute_error("only a SelectedRows has rows, a height and a value");
@@ -138,7 +142,12 @@ TensorClass BindTensorObject(nb::module_& module) {
   module.def("set_tensor_type", [](nb::handle type) { tensor_type = type.inc_ref(); });
   BindMetadata(tensor);
   BindSelectedRows(tensor);
-  tensor.def("__repr__", &Tensor::DebugString)
+  tensor
+      .def("__repr__",
+           [](const Tensor& self) {
+             const ReleasedGil released(self.is_gpu());
+             return self.DebugString();
+           })
       .def(
           "copy", [](const Tensor& self) { return ToPython(CopyOf(self)); },
           "A contiguous, writable copy.")
@@ -148,13 +157,13 @@ TensorClass BindTensorObject(nb::module_& module) {
             PT_CHECK(self.numel() == 1, kInvalidArgument,
                      "only a tensor of one element is a number, but this has shape {}",
                      self.dims());
-            return ToPython(Scalar(self));
+            return ToPython(Scalar(OnHost(self)));
           },
           "The only element, as a Python number.")
       .def(
           "tolist",
           [](const Tensor& self) {
-            const Tensor host = self.place().is_host() ? self : CopyOf(self, CPUPlace(), true);
+            const Tensor host = OnHost(self);
             return ToNestedLists(host.dense(), 0, host.dense().unchecked_data());
           },
           "The elements as nested lists of Python numbers.");

@@ -183,5 +183,7 @@ def test_memory_on_another_device_is_refused() -> None:
     prototype = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)
     address = prototype(("PyCapsule_GetPointer", ctypes.pythonapi))(capsule, b"dltensor")
     ctypes.c_int32.from_address(address + 8).value = 10  # The device type follows the pointer.
-    with pytest.raises(NotImplementedError, match=r"must be on the CPU or a CUDA device, but .* is 10"):
+    with pytest.raises(
+        NotImplementedError, match=r"must be on the CPU or a CUDA device, but .* is 10"
+    ):
         pten.from_dlpack(capsule)

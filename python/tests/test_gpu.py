@@ -3,6 +3,7 @@
 import copy
 import ctypes
 import pickle
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -65,6 +66,8 @@ def test_what_needs_host_memory_is_refused(x):
         memoryview(x)
     with pytest.raises(ValueError, match="copy is False, but the tensor is on gpu:0"):
         np.asarray(x, copy=False)
+    with pytest.raises(ValueError, match="read-only"):
+        x.numpy()[0] = 1
     with pytest.raises(ValueError, match="x is on gpu:0, but y is on cpu"):
         x + VALUES
     with pytest.raises(ValueError, match="a place must be"):
@@ -117,6 +120,14 @@ def test_dlpack_orders_the_two_streams(x, side):
         back = Producer(y + 1, home=side)
     assert pten.add(back, 1).tolist() == (VALUES**2 + 3).tolist()
     assert (producer.streams, back.streams) == ([side], [None])
+
+
+def test_synchronize_waits_for_every_stream(x, side):
+    pten.synchronize()
+    with pten.stream(SimpleNamespace(__cuda_stream__=lambda: (0, side))):
+        pinned = pten.square(x).copy_to("gpu_pinned", blocking=False)
+    pten.synchronize()
+    assert np.array_equal(pinned.numpy(), VALUES**2)
 
 
 def test_bad_streams_are_refused(x):

@@ -50,7 +50,7 @@ template <class Op, class... Args>
   const Kernel& kernel = kernels.At({site.place().backend(), first.layout(), dtype});
 
   for (size_t i = 0; i < each_output.size(); ++i) {
-    each_output[i].Accept(context, kernel.outputs()[std::min(i, outputs.kParameters - 1)]);
+    each_output[i].Accept(site.place(), kernel.outputs()[std::min(i, outputs.kParameters - 1)]);
     for (const Output& earlier : each_output.first(i)) each_output[i].CheckAgainst(earlier);
   }
   constexpr bool kPromotes = Op::kKeyDataType != KeyDataType::kFirstInput;
@@ -65,6 +65,10 @@ template <class Op, class... Args>
     kernel.UncheckedFn<KernelSignature<Op>>()(context, operands.for_kernel()..., results...);
   });
   for (const Output& output : each_output) output.Deliver();
+  if (gpu != nullptr) {
+    for_each_input([&](Input& input, size_t) { gpu->RecordUse(input.given()); });
+    for (const Output& output : each_output) output.RecordUse(*gpu);
+  }
 
   if (timer.is_running()) [[unlikely]] {
     TraceEvent event = timer.Stop(kernels.name(), kernel.key(), context);

@@ -28,7 +28,6 @@ void Input::Bring(const GPUContext& context, Backend wanted, const Input& anchor
   PT_CHECK(is_there || (place.is_host() && (wanted != Backend::GPU || is_number)), kInvalidArgument,
            "{} is on {}, but {} is on {}; use copy_to first", anchor.name(), context.GetPlace(),
            name_, place);
-  context.RecordUse(*given_);
   if (is_there && wanted == Backend::CPU) {
     copy_ = tensor_->copy_to(CPUPlace(), /*blocking=*/true).impl();
   } else if (!is_there && wanted == Backend::GPU) {

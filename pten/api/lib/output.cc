@@ -8,8 +8,7 @@
 
 namespace pten::api {
 
-void Output::AcceptTarget(const DeviceContext& context, const TensorArgDef& wanted) {
-  const Place& place = context.GetPlace();
+void Output::AcceptTarget(const Place& place, const TensorArgDef& wanted) {
   target_ = &DenseOf(*out_, name_);
   const MetaTensor& meta = target_->meta();
   PT_CHECK(meta.dims() == result_->dims() && meta.dtype() == result_->dtype(), kInvalidArgument,
@@ -22,7 +21,6 @@ void Output::AcceptTarget(const DeviceContext& context, const TensorArgDef& want
            "{} must not be broadcast or overlap itself, but has shape {} and strides {}", name_,
            meta.dims(), meta.strides());
   is_direct_ = wanted.strided || meta.is_contiguous();
-  if (const GPUContext* gpu = AsGpu(context)) gpu->RecordUse(*target_);
 }
 
 void Output::CheckOverlap(const Input& input, Aliasing aliasing) {

@@ -28,8 +28,8 @@ class Output {
   DenseTensor* result() const { return result_.get(); }
 
   // Throws unless the caller's tensor can take the result that infermeta has described.
-  void Accept(const DeviceContext& context, const TensorArgDef& wanted) {
-    if (out_ != nullptr && out_->defined()) AcceptTarget(context, wanted);
+  void Accept(const Place& place, const TensorArgDef& wanted) {
+    if (out_ != nullptr && out_->defined()) AcceptTarget(place, wanted);
   }
 
   // Throws if the caller's tensor partly overlaps `input`, or overlaps `other` at all.
@@ -49,10 +49,14 @@ class Output {
     if (out_ != nullptr) DeliverToCaller();
   }
 
+  void RecordUse(const GPUContext& context) const {
+    if (target_ != nullptr) context.RecordUse(*target_);
+  }
+
   Tensor Take() { return target_ != nullptr ? *out_ : Tensor(std::move(result_)); }
 
  private:
-  void AcceptTarget(const DeviceContext& context, const TensorArgDef& wanted);
+  void AcceptTarget(const Place& place, const TensorArgDef& wanted);
   void CheckOverlap(const Input& input, Aliasing aliasing);
   void DeliverToCaller() const;
 

@@ -24,12 +24,12 @@ void CopyElements(const Tensor& from, Tensor* to, bool blocking) {
   if (api::SiteOf(from.place()) == site) {
     assign(from, to);
   } else if (to->is_contiguous() && !to->is_read_only()) {
-    const Tensor packed = from.is_contiguous() ? from : from.contiguous();
+    const Tensor packed = from.is_contiguous() ? from : from.copy_to(from.place(), false);
     return gpu::Transfer(packed.dense(), to->dense(), blocking);
   } else {
     assign(from.copy_to(site, /*blocking=*/false), to);
   }
-  if (blocking && to->is_gpu()) synchronize(site.GetDeviceId());
+  if (blocking && to->is_gpu()) GPUContext::Current(site.GetDeviceId()).Wait();
 }
 
 }  // namespace

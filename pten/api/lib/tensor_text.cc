@@ -81,7 +81,11 @@ std::string ElementsOf(const DenseTensor& tensor) {
   const bool is_present = place.backend() == Backend::GPU && place.GetDeviceId() < gpu_count();
   if (!place.is_host() && !is_present) return " (in device memory)";
   if (tensor.numel() == 0) return " []";
-  return fmt::format("{}{}", tensor.dims().size() > 1 ? '\n' : ' ', ElementPrinter(tensor).Print());
+  // Of a large tensor on a GPU, only the elements that are shown are fetched.
+  Tensor source(std::make_shared<DenseTensor>(tensor));
+  if (!place.is_host() && tensor.numel() <= kMostInFull) source = source.copy_to(CPUPlace(), true);
+  return fmt::format("{}{}", tensor.dims().size() > 1 ? '\n' : ' ',
+                     ElementPrinter(source.dense()).Print());
 }
 
 std::string RowsOf(const SelectedRows& sparse) {

@@ -7,6 +7,7 @@
 
 #include "pten/backends/gpu/cuda_check.h"
 #include "pten/backends/gpu/gpu_context.h"
+#include "pten/backends/gpu/pinned_memory.h"
 #include "pten/core/check.h"
 #include "pten/core/fork_safe_mutex.h"
 
@@ -91,6 +92,12 @@ const GPUContext& Device::default_context() const {
 namespace pten {
 
 int gpu_count() { return gpu::Census::Instance().count; }
+
+void synchronize(int device) {
+  const GPUDeviceGuard guard(gpu::Device::At(device).id);
+  gpu::CheckCuda(cudaDeviceSynchronize(), "wait for the device");
+  gpu::ReleaseFinishedCopies();
+}
 
 GPUDeviceGuard::GPUDeviceGuard(int device) : device_(device) {
   gpu::CheckCuda(cudaGetDevice(&previous_), "name the current device");

@@ -2,6 +2,7 @@
 
 #include <cuda_runtime_api.h>
 
+#include <compare>
 #include <memory>
 
 #include "pten/backends/gpu/cuda_check.h"
@@ -13,6 +14,8 @@ namespace pten::gpu {
 struct Queue {
   int device;
   cudaStream_t stream;
+
+  auto operator<=>(const Queue&) const = default;
 };
 
 inline Queue QueueOf(const GPUContext& ctx) { return {ctx.device(), ctx.stream()}; }

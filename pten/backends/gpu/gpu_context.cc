@@ -93,7 +93,7 @@ void GPUContext::Upload(void* to, const void* from, size_t bytes) const {
   std::memcpy(staging->ptr(), from, bytes);
   CheckCuda(cudaMemcpyAsync(to, staging->ptr(), bytes, cudaMemcpyHostToDevice, stream()),
             "copy to the device");
-  gpu::KeepUntil(Event(gpu::QueueOf(*this)), std::move(staging));
+  gpu::KeepForCopy(gpu::QueueOf(*this), std::move(staging));
 }
 
 void GPUContext::Download(void* to, const void* from, size_t bytes,
@@ -103,11 +103,11 @@ void GPUContext::Download(void* to, const void* from, size_t bytes,
   const std::shared_ptr<Allocation> staging = Staging(bytes);
   CheckCuda(cudaMemcpyAsync(staging->ptr(), from, bytes, cudaMemcpyDeviceToHost, stream()),
             "copy from the device");
-  Event copied(gpu::QueueOf(*this));
+  const Event copied(gpu::QueueOf(*this));
   try {
     meanwhile();
   } catch (...) {
-    gpu::KeepUntil(std::move(copied), staging);
+    gpu::KeepForCopy(gpu::QueueOf(*this), staging);
     throw;
   }
   copied.Wait();

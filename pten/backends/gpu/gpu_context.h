@@ -21,7 +21,7 @@ struct GPUOptions {
   int device = 0;
 
   /// Null means CUDA's legacy default stream. Any other must belong to `device`, and must outlive
-  /// the tensors that operators made or used on it, since their memory is freed in its order.
+  /// the tensors that were made on it, since their memory is freed in its order.
   gpuStream_t stream = nullptr;
 
   /// Null means pten's own. Memory is released while kernels that use it are still queued, so it
@@ -64,8 +64,9 @@ class PT_API GPUContext final : public DeviceContext {
   void RunAfter(gpuStream_t other) const;
   void RunBefore(gpuStream_t other) const;
 
-  /// Keeps pten's memory behind `tensor` from being reused until this stream is done with it. The
-  /// API calls it for every argument; a direct caller needs it for a tensor from another stream.
+  /// Keeps pten's memory behind `tensor` from being reused before the work that this stream has
+  /// been given so far. The API calls it after each kernel; whoever launches one on a tensor from
+  /// another stream must too.
   void RecordUse(const DenseTensor& tensor) const;
 
   /// Queues a copy of a small table to the device. `from` may be reused at once.
@@ -119,7 +120,7 @@ class PT_API GPUDeviceGuard {
   int previous_ = 0;
 };
 
-/// Waits for this thread's stream on a GPU.
-inline void synchronize(int device = 0) { GPUContext::Current(device).Wait(); }
+/// Waits for all of a GPU's streams. `GPUContext::Wait` waits for one.
+PT_API void synchronize(int device = 0);
 
 }  // namespace pten

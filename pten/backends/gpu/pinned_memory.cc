@@ -41,22 +41,25 @@ class PinnedAllocator final : public Allocator {
     if (block == nullptr) return nullptr;
     return std::make_shared<ExternalAllocation>(block, bytes, GPUPinnedPlace(), [=, this] {
       const std::scoped_lock lock(mutex_);
-      idle_.emplace(size, block);
+      idle_.emplace_hint(idle_.lower_bound(size), size, block);  // The newest is taken first.
     });
   }
 
-  void Keep(Event event, std::shared_ptr<Allocation> memory) {
+  void Keep(const Queue& queue, std::shared_ptr<Allocation> memory) {
+    Copy copy = {Event(queue), std::move(memory)};
     const std::scoped_lock lock(mutex_);
-    copies_.push_back({std::move(event), std::move(memory)});
+    copies_[queue].push_back(std::move(copy));
   }
 
-  // Oldest first, and no further than the first that is still running, which bounds the cost.
   void ReleaseFinishedCopies() {
     std::vector<Copy> finished;  // Destroyed after the lock, since that runs their deleters.
     const std::scoped_lock lock(mutex_);
-    for (; !copies_.empty() && copies_.front().end.IsReached(); copies_.pop_front()) {
-      finished.push_back(std::move(copies_.front()));
+    for (auto& [queue, copies] : copies_) {
+      for (; !copies.empty() && copies.front().end.IsReached(); copies.pop_front()) {
+        finished.push_back(std::move(copies.front()));
+      }
     }
+    std::erase_if(copies_, [](const auto& entry) { return entry.second.empty(); });
   }
 
   void ReleaseIdle() {
@@ -85,14 +88,14 @@ class PinnedAllocator final : public Allocator {
 
   std::mutex& mutex_ = ForkSafeMutex<PinnedAllocator>();
   std::multimap<size_t, void*> idle_;
-  std::deque<Copy> copies_;
+  std::map<Queue, std::deque<Copy>> copies_;
 };
 
 }  // namespace
 
-void KeepUntil(Event event, std::shared_ptr<Allocation> memory) {
+void KeepForCopy(const Queue& queue, std::shared_ptr<Allocation> memory) {
   ReleaseFinishedCopies();
-  PinnedAllocator::Instance().Keep(std::move(event), std::move(memory));
+  PinnedAllocator::Instance().Keep(queue, std::move(memory));
 }
 
 void ReleaseFinishedCopies() { PinnedAllocator::Instance().ReleaseFinishedCopies(); }

@@ -7,8 +7,8 @@
 
 namespace pten::gpu {
 
-// Holds host memory that a queued copy uses until `event` is reached.
-void KeepUntil(Event event, std::shared_ptr<Allocation> memory);
+// Holds host memory that a copy uses until `queue` has run all that it has been given so far.
+void KeepForCopy(const Queue& queue, std::shared_ptr<Allocation> memory);
 
 // Lets go of what finished copies were holding.
 void ReleaseFinishedCopies();

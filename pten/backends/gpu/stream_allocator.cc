@@ -21,7 +21,7 @@ class PoolAllocation final : public Allocation {
   ~PoolAllocation() override {
     try {
       const GPUDeviceGuard guard(home_.device);
-      for (cudaStream_t guest : guests_) Event({home_.device, guest}).Precede(home_);
+      for (const Use& use : uses_) use.end.Precede(home_);
       Succeeded(cudaFreeAsync(ptr(), home_.stream));
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch): CUDA has shut down or is lost.
     }
@@ -30,35 +30,53 @@ class PoolAllocation final : public Allocation {
   void RecordUse(cudaStream_t stream) {
     if (stream == home_.stream) return;
     const std::scoped_lock lock(mutex_);
-    if (std::ranges::count(guests_, stream) == 0) guests_.push_back(stream);
+    std::erase_if(uses_,
+                  [&](const Use& use) { return use.stream == stream || use.end.IsReached(); });
+    uses_.push_back({stream, Event({home_.device, stream})});
   }
 
  private:
+  // The last on another stream, which may be destroyed before this memory is freed.
+  struct Use {
+    cudaStream_t stream;
+    Event end;
+  };
+
   const Queue home_;
   std::mutex mutex_;
-  std::vector<cudaStream_t> guests_;
+  std::vector<Use> uses_;
 };
+
+void WaitAndTrim(const Device& device) {
+  synchronize(device.id);
+  CheckCuda(cudaMemPoolTrimTo(device.pool, 0), "trim a memory pool");
+}
 
 class StreamAllocator final : public Allocator {
  public:
-  explicit StreamAllocator(const Queue& queue)
-      : queue_(queue), pool_(Device::At(queue.device).pool) {}
+  explicit StreamAllocator(const Queue& queue) : queue_(queue), device_(Device::At(queue.device)) {}
 
   std::shared_ptr<Allocation> Allocate(size_t bytes) override {
+    if (std::shared_ptr<Allocation> memory = TryToAllocate(bytes)) return memory;
+    WaitAndTrim(device_);  // Frees that are still queued may make the room.
+    return TryToAllocate(bytes);
+  }
+
+ private:
+  std::shared_ptr<Allocation> TryToAllocate(size_t bytes) const {
     const GPUDeviceGuard guard(queue_.device);
     void* ptr = nullptr;
     // One byte at least, so that an empty tensor has an address too.
     const cudaError_t status =
-        cudaMallocFromPoolAsync(&ptr, std::max<size_t>(bytes, 1), pool_, queue_.stream);
+        cudaMallocFromPoolAsync(&ptr, std::max<size_t>(bytes, 1), device_.pool, queue_.stream);
     if (Succeeded(status)) return std::make_shared<PoolAllocation>(ptr, bytes, queue_);
     // A size past the address space may count as invalid.
     if (status == cudaErrorMemoryAllocation || status == cudaErrorInvalidValue) return nullptr;
     ThrowCudaError(status, "allocate");
   }
 
- private:
   const Queue queue_;
-  cudaMemPool_t pool_;
+  const Device& device_;
 };
 
 uint64_t AttributeOf(cudaMemPool_t pool, cudaMemPoolAttr attribute) {
@@ -89,11 +107,7 @@ size_t gpu_cached_bytes(int device) {
 
 void release_gpu_cache() {
   for (int id = 0; id < gpu_count(); ++id) {
-    const gpu::Device* device = gpu::Device::IfUsed(id);
-    if (device == nullptr) continue;
-    const GPUDeviceGuard guard(id);
-    gpu::CheckCuda(cudaDeviceSynchronize(), "wait for the device");
-    gpu::CheckCuda(cudaMemPoolTrimTo(device->pool, 0), "trim a memory pool");
+    if (const gpu::Device* device = gpu::Device::IfUsed(id)) gpu::WaitAndTrim(*device);
   }
   gpu::ReleasePinnedCache();
 }

@@ -17,12 +17,12 @@ bool IsPinned(const void* address) {
 // is neither read too early nor overwritten.
 void CopyBetweenDevices(const GPUContext& ctx, const DenseTensor& from, void* to, size_t bytes) {
   const GPUContext& source = GPUContext::Current(from.place().GetDeviceId());
-  source.RecordUse(from);
   Event(QueueOf(source)).Precede(QueueOf(ctx));
   CheckCuda(
       cudaMemcpyPeerAsync(to, ctx.device(), from.data(), source.device(), bytes, ctx.stream()),
       "copy between devices");
   Event(QueueOf(ctx)).Precede(QueueOf(source));
+  source.RecordUse(from);
 }
 
 }  // namespace
@@ -36,18 +36,17 @@ void Transfer(const DenseTensor& from, const DenseTensor& to, bool blocking) {
   if (bytes == 0) return;
 
   const GPUDeviceGuard guard(ctx.device());
-  ctx.RecordUse(near);
   if (far.place().is_host()) {
     const cudaMemcpyKind kind = downloads ? cudaMemcpyDeviceToHost : cudaMemcpyHostToDevice;
     CheckCuda(cudaMemcpyAsync(to.data(), from.data(), bytes, kind, ctx.stream()),
               "copy between the host and the device");
     // CUDA has read ordinary memory by now, but uses pinned memory only when the stream gets there.
     if (far.place() == CPUPlace()) blocking = blocking || downloads || IsPinned(far.data());
-    if (!blocking && far.place() == GPUPinnedPlace()) KeepUntil(Event(QueueOf(ctx)), far.Holder());
+    if (!blocking && far.place() == GPUPinnedPlace()) KeepForCopy(QueueOf(ctx), far.Holder());
   } else {
     CopyBetweenDevices(ctx, from, to.data(), bytes);
   }
-  if (blocking) ctx.Wait();
+  blocking ? ctx.Wait() : ctx.RecordUse(near);
 }
 
 }  // namespace pten::gpu

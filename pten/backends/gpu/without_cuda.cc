@@ -16,6 +16,7 @@ int gpu_count() { return 0; }
 Allocator* pinned_allocator() { Refuse(GPUPinnedPlace()); }
 size_t gpu_cached_bytes(int device) { Refuse(GPUPlace(device)); }
 void release_gpu_cache() {}
+void synchronize(int device) { Refuse(GPUPlace(device)); }
 
 void gpu::Transfer(const DenseTensor& from, const DenseTensor& to, bool /*blocking*/) {
   Refuse(to.place().is_host() ? from.place() : to.place());

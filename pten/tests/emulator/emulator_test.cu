@@ -155,6 +155,16 @@ TEST(Emulator, EnforcesTheLimitsOfALaunch) {
   synchronize();
 }
 
+// In a process of its own, which ends before the emulator would fill that much with poison.
+TEST(EmulatorDeathTest, FindsRoomInMemoryThatIsStillToBeFreed) {
+  const auto fill_the_device = [] {
+    Empty({1 << 26}, UINT8);
+    const Tensor rest = Empty({(int64_t{8} << 30) - (1 << 25)}, UINT8);
+    std::_Exit(0);
+  };
+  EXPECT_EXIT(fill_the_device(), testing::ExitedWithCode(0), "");
+}
+
 TEST(Emulator, FailsTheCaseTableOfACallThatWaits) {
   OpUnderTest op = {.call =
                         [](const Tensors& in, Tensor* out) {

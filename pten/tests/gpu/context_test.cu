@@ -141,10 +141,23 @@ TEST(GpuMemory, IsNotReusedWhileAnotherStreamUsesIt) {
   input.reset();
   output.reset();
   const Tensor later[] = {Full({1000}, 5), Full({1000}, 5)};
-  synchronize();
+  GPUContext::Current().Wait();
   const GPUScope scope(stream.options());
   EXPECT_THAT(squares.to_vector<float>(), Each(9));
   for (const Tensor& tensor : later) EXPECT_THAT(tensor.to_vector<float>(), Each(5));
+}
+
+TEST(GpuMemory, OutlivesAStreamThatOnlyUsedIt) {
+  Tensor weights = Full({100}, 3);
+  synchronize();
+  {
+    const Stream request;
+    const GPUScope scope(request.options());
+    Stall();
+    square(weights, &weights);
+  }
+  synchronize();
+  EXPECT_THAT(weights.to_vector<float>(), Each(9));
 }
 
 TEST(GpuMemory, IsKeptUntilItIsReleased) {

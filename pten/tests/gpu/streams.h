@@ -2,9 +2,7 @@
 
 #include <cuda_runtime.h>
 
-#include <cstdint>
-
-#include "pten/backends/gpu/cuda_check.h"
+#include "pten/kernels/gpu/engine/launch.h"
 #include "pten/tests/support/place.h"
 
 namespace pten::test {
@@ -28,13 +26,17 @@ class Stream {
   cudaStream_t handle_ = nullptr;
 };
 
-// Keeps this thread's stream busy for some milliseconds, so that on a card too, what follows runs
-// long after it is queued.
-inline void Stall(int device = 0) {
-  if (IsEmulated()) return;
-  Tensor large = empty({1 << 26}, DataType::FLOAT32, GPUPlace(device));
-  for (int i = 0; i < 50; ++i) square(large, &large);
+#ifdef __CUDACC__
+static __global__ void Sleep() {
+  for (int i = 0; i < 20; ++i) __nanosleep(1'000'000);
 }
+#else
+static void Sleep() {}  // The emulator's streams are always late.
+#endif
+
+// Keeps this thread's stream busy for some milliseconds, so that what follows runs long after it is
+// queued.
+inline void Stall(int device = 0) { gpu::Launch(GPUContext::Current(device), Sleep, {1, 1}); }
 
 }  // namespace pten::test
 

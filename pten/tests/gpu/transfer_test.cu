@@ -68,7 +68,8 @@ TEST(CopyTo, IsDoneWithMemoryThatOnlyItsOwnerKnowsToBePinned) {
 TEST(CopyTo, NeverWaitsWithPinnedMemoryAndKeepsItUntilTheCopyRuns) {
   const int64_t waits = HostWaits();
   Stall();
-  const Tensor x = full({100}, 3, INT32, GPUPinnedPlace()).copy_to(GPUPlace(), /*blocking=*/false);
+  const Tensor x =
+      expand(full({1}, 3, INT32, GPUPinnedPlace()), {100}).copy_to(GPUPlace(), /*blocking=*/false);
   const Tensor would_reuse_it = full({100}, 5, INT32, GPUPinnedPlace());
   const Tensor y = square(x).copy_to(GPUPinnedPlace(), /*blocking=*/false);
   EXPECT_EQ(HostWaits(), waits);

@@ -19,16 +19,6 @@ namespace {
 
 using Inputs = std::vector<const DenseTensor*>;
 
-// Outermost first, after the axes of size 1.
-DDim MemoryOrder(const DenseTensor& x) {
-  DDim order;
-  for (int axis = 0; axis < x.dims().size(); ++axis) order.push_back(axis);
-  std::ranges::sort(order, std::greater(), [&](int64_t axis) {
-    return x.dims().at(axis) == 1 ? INT64_MAX : std::abs(x.strides().at(axis));
-  });
-  return order;
-}
-
 // Whether neighbours in row-major order lie so far apart that it pays to transpose it by tiles.
 bool IsTransposed(const DenseTensor& x) {
   if (x.is_contiguous() || MayOverlapItself(x.meta())) return false;
