@@ -58,7 +58,11 @@ class Emulator(Device):
         return torch.from_dlpack(x.cpu())
 
     def seconds(self, work: Work, calls: int) -> float:
-        return super().seconds(lambda: (work(), pten.synchronize()), calls)
+        def finished() -> None:
+            work()
+            pten.synchronize()
+
+        return super().seconds(finished, calls)
 
 
 class Card(Device):
