@@ -18,6 +18,7 @@ export PTEN_MAKE_PREFIX := $(value PREFIX)
 export CMAKE_BUILD_PARALLEL_LEVEL := $(JOBS)
 
 .PHONY: all configure demo test python conformance docs bench install lint format check-all clean
+.PHONY: emulator conformance-emulated gpu-bundle gpu-check gpu-rehearsal
 .NOTPARALLEL:
 
 all: configure
@@ -50,13 +51,15 @@ python: $(PEERS)/installed all
 conformance conformance-emulated: export ATEN_CPU_CAPABILITY := avx2
 conformance conformance-emulated: export ONEDNN_MAX_CPU_ISA := AVX2
 conformance conformance-emulated: export OPENCV_IPP := avx2
-conformance: python
+conformance: python emulator
 	$(PYTHON) -m pytest --numprocesses $(JOBS) --quiet -k "$$PTEN_MAKE_FILTER" conformance python/tests \
 	  scripts/tests
+	scripts/emulated-python $(BUILD) $(PEERS) -m pytest --quiet python/tests/test_gpu.py
 
-.PHONY: conformance-emulated gpu-bundle gpu-check gpu-rehearsal
-conformance-emulated: python
+emulator: configure
 	cmake --build --preset release --target pten_emulated
+
+conformance-emulated: python emulator
 	scripts/emulated-python $(BUILD) $(PEERS) -m pytest --numprocesses $(JOBS) --quiet \
 	  -k "$$PTEN_MAKE_FILTER" conformance --place gpu $(if $(CASES),--cases $(CASES))
 
@@ -103,6 +106,7 @@ format: $(PEERS)/installed
 	$(PYTHON) -m ruff format
 
 check-all: test conformance lint gpu-rehearsal
+	$(MAKE) conformance-emulated CASES=20
 	ctest --preset slow
 	@scripts/require-packages clang libclang-rt-dev
 	for preset in asan tsan; do \

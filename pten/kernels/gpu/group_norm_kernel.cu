@@ -56,7 +56,7 @@ void Normalize(const GPUContext& ctx, GroupNorm<T> job, const DenseTensor& x,
   job.y = y.data<T>();
   job.x_has_pixels = job.pixels == 1 || (job.channels > 1 && IsChannelsLast(y.layout()));
 
-  if (!job.x_has_pixels && !x.is_contiguous() && job.pixels >= kMinTransposedPixels &&
+  if (!IsChannelsLast(y.layout()) && !x.is_contiguous() && job.pixels >= kMinTransposedPixels &&
       suits_packs(x) && MovedAxis(x, 1, x.dims().size() - 1).is_contiguous()) {
     job.x_has_pixels = true;
     return NormalizeSplitPixels(ctx, job, /*y_has_planes=*/true);

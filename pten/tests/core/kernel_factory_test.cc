@@ -123,7 +123,7 @@ TEST_F(Registry, RefusesASecondSignature) {
                factory.Register(name, other));
   EXPECT_ERROR(kInvalidArgument, "does not match", factory.Declare(name, other.signature()));
   EXPECT_ERROR(kInvalidArgument, "add: its kernels have the signature",
-               factory.Register("add", other));
+               factory.Register("add", Kernel::Make<Nullary>(kCpuNhwc)));
   EXPECT_FALSE(factory.HasKernel(name, kGpuAny));
 }
 

@@ -184,6 +184,14 @@ TEST(GroupNorm, TakesChannelsFirstShapesOverChannelsLastMemory) {
   }
 }
 
+// With one channel, either layout has the strides of the other, permuted.
+TEST(GroupNorm, TakesOneChannelWithAnyStrides) {
+  for (const DataLayout layout : kLayouts) {
+    const Case c = {{2, 1, 9, 12}, 1, layout};
+    EXPECT_TRUE(Normalizes(c, InputsFor(c, FLOAT32), kY, AllForms()));
+  }
+}
+
 TEST(GroupNorm, TakesAWeightOrABiasAlone) {
   for (const DDim& shape : {DDim{2, 38}, DDim{2, 6, 19}}) {
     CheckBothLayouts({shape, 2, NCHW, true, false}, FLOAT16);
