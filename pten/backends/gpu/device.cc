@@ -83,7 +83,8 @@ const Device& Device::At(int id) {
 }
 
 const GPUContext& Device::default_context() const {
-  std::call_once(context_once, [&] { context.emplace(GPUOptions{.device = id}); });
+  std::call_once(context_once,
+                 [&] { context = std::make_unique<GPUContext>(GPUOptions{.device = id}); });
   return *context;
 }
 

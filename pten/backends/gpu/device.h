@@ -3,8 +3,8 @@
 
 #include <cuda_runtime_api.h>
 
+#include <memory>
 #include <mutex>
-#include <optional>
 #include <string>
 
 #include "pten/backends/gpu/gpu_context.h"
@@ -28,7 +28,7 @@ struct Device {
   cudaMemPool_t pool = nullptr;
 
   mutable std::once_flag context_once = {};
-  mutable std::optional<GPUContext> context = std::nullopt;
+  mutable std::unique_ptr<GPUContext> context = nullptr;
 };
 
 }  // namespace pten::gpu

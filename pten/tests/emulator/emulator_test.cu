@@ -17,6 +17,9 @@ using testing::HasSubstr;
 
 constexpr int kCount = 64;
 
+// How the sanitizer reports a touch of a page that is not mapped.
+constexpr const char* kFault = "DEADLYSIGNAL";
+
 // Runs a kernel on one block, over 0, 1, 2... and returns what it left there.
 template <class... Parameters>
 std::vector<int> RunBlock(void (*kernel)(int*, Parameters...), Parameters... args) {
@@ -95,7 +98,7 @@ TEST(EmulatorDeathTest, CatchesAnOverrunOfOneElement) {
   EXPECT_EQ(RunBlock(CopyElement, 0, kCount - 1).back(), 0);
   EXPECT_DEATH(RunBlock(CopyElement, 0, kCount), "WRITE of size 4");
   EXPECT_DEATH(RunBlock(CopyElement, kCount, 0), "READ of size 4");
-  EXPECT_DEATH(RunBlock(CopyElement, -1, 0), "SEGV");
+  EXPECT_DEATH(RunBlock(CopyElement, -1, 0), kFault);
 }
 
 __global__ void ReadShared(int* x, int index) {
@@ -124,8 +127,8 @@ TEST(EmulatorDeathTest, KeepsEachDevicesMemoryToItself) {
   const int* const own_data = own.data<int>();
   const int* const other_data = other.data<int>();
   EXPECT_EQ(RunBlock(ReadThrough, own_data)[0], 5);
-  EXPECT_DEATH(RunBlock(ReadThrough, other_data), "SEGV");
-  EXPECT_DEATH(std::printf("%d", *own_data), "SEGV");
+  EXPECT_DEATH(RunBlock(ReadThrough, other_data), kFault);
+  EXPECT_DEATH(std::printf("%d", *own_data), kFault);
 }
 
 TEST(EmulatorDeathTest, CatchesAUseAfterFree) {
@@ -137,7 +140,7 @@ TEST(EmulatorDeathTest, CatchesAUseAfterFree) {
     gpu::Launch(GPUContext::Current(), ReadThrough, {1, 1}, y.data<int>(), data);
     synchronize();
   };
-  EXPECT_DEATH(read(), "SEGV");
+  EXPECT_DEATH(read(), kFault);
 }
 
 __global__ void Nothing() {}

@@ -60,8 +60,8 @@ enum cudaMemPoolAttr : uint8_t {
   cudaMemPoolAttrUsedMemCurrent,
 };
 
-enum cudaMemAllocationType : uint8_t { cudaMemAllocationTypePinned = 1 };
-enum cudaMemLocationType : uint8_t { cudaMemLocationTypeDevice = 1 };
+enum cudaMemAllocationType : uint8_t { cudaMemAllocationTypeInvalid, cudaMemAllocationTypePinned };
+enum cudaMemLocationType : uint8_t { cudaMemLocationTypeInvalid, cudaMemLocationTypeDevice };
 
 enum cudaMemoryType : uint8_t {
   cudaMemoryTypeUnregistered,
