@@ -39,7 +39,7 @@ struct Sampling {
 
 // Enough registers for all the loads of a window. Left to itself, the compiler saves registers by
 // waiting for each load in turn.
-constexpr int BlocksPerMultiprocessor(int lanes, GridMode mode, int rank) {
+[[maybe_unused]] constexpr int BlocksPerMultiprocessor(int lanes, GridMode mode, int rank) {
   if (lanes == 1 || mode == GridMode::kNearest) return 4;
   return mode == GridMode::kBicubic ? 2 : rank == 3 ? 3 : 4;
 }

@@ -37,6 +37,7 @@ inline Array Boxes(const std::vector<Number>& corners, DataType dtype = FLOAT32)
 // On the host, where a GPU need not be waited for to check them.
 inline Tensor Counts(const std::vector<Number>& counts) {
   std::vector<int64_t> values;
+  values.reserve(counts.size());
   for (const Number count : counts) values.push_back(static_cast<int64_t>(count.real()));
   return to_tensor(values);
 }

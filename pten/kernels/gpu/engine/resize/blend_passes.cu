@@ -19,7 +19,7 @@ using funcs::IntegerRounding;
 constexpr int kLanes = 4;
 
 // Left to aim for more, the compiler saves registers by loading one tap at a time.
-constexpr int kResidentBlocks = 5;
+[[maybe_unused]] constexpr int kResidentBlocks = 5;
 
 // In elements. A line is what the axes from that of the second pass on hold.
 constexpr int64_t kTileElements = 4096;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "pten/core/ceil_div.h"
@@ -85,7 +86,8 @@ void Run(const GPUContext& ctx, const DenseTensor& x, Passes passes, IntegerRoun
   if (BlendColumns(ctx, x, passes, out)) return;
 
   // Axes that shrink go first, to leave less for the rest, and then outer ones, for wide loads.
-  std::ranges::stable_partition(passes, [](const Pass& p) { return p.taps.out < p.taps.in; });
+  std::ranges::sort(passes, {},
+                    [](const Pass& p) { return std::pair(p.taps.out >= p.taps.in, p.axis); });
   // A pass that skips most of its axis reads little, however large a broadcast `x` is.
   const Pass& first = passes[0];
   if (x.numel() / first.taps.in > (int64_t{1} << 32) / first.count / first.width) {

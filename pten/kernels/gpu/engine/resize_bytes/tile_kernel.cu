@@ -9,7 +9,7 @@
 namespace pten::gpu {
 namespace {
 
-constexpr int kResidentBlocks = 4;
+[[maybe_unused]] constexpr int kResidentBlocks = 4;
 
 struct Tile {
   __device__ Tile(const TilePlan& plan, int64_t index) {
