@@ -10,7 +10,6 @@ namespace {
 // Whether the indices would fetch much of x, in crumbs. A broadcast is left alone, since its copy
 // could be far larger than it is.
 bool RepaysPacking(const DenseTensor& x, const GatherView& view, const DenseTensor& out) {
-  constexpr int64_t kSectorBytes = 32;
   return !x.is_contiguous() && view.run_bytes < kSectorBytes && x.numel() / 4 <= out.numel() &&
          x.numel() <= view.Span() * view.unit / ElementSize(x.dtype());
 }

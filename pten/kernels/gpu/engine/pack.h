@@ -14,6 +14,9 @@ namespace pten::gpu {
 
 inline constexpr int kPackBytes = 16;
 
+// The least that a GPU fetches from memory.
+inline constexpr int64_t kSectorBytes = 32;
+
 // How many of `T` fill the widest access.
 template <class T>
 inline constexpr int kPackLanes = kPackBytes / static_cast<int>(sizeof(T));

@@ -7,6 +7,7 @@
 
 #include "pten/kernels/gpu/engine/divisor.h"
 #include "pten/kernels/gpu/engine/launch.h"
+#include "pten/kernels/gpu/engine/pack.h"
 #include "pten/kernels/grid_shape.h"
 
 namespace pten::gpu {
@@ -86,7 +87,6 @@ struct GridSchedule {
   // Planes want a warp along the points, and pixels want a cache line of channels. If x has the
   // one and the result the other, a warp keeps a sector of points.
   static int64_t TeamFor(const GridShape<float>& shape, int64_t element_size, int lanes) {
-    constexpr int64_t kSectorBytes = 32;
     constexpr int64_t kLineBytes = 128;
     const bool reads_pixels = shape.channel_stride == 1;
     if (!reads_pixels && !shape.channels_last) return 1;

@@ -18,7 +18,6 @@ namespace {
 constexpr int kRunsPerThread = 4;
 constexpr int kTileRuns = kRunsPerThread * kBlockThreads;
 constexpr int64_t kTileBytes = int64_t{kTileRuns} * kPackBytes;
-constexpr int64_t kSectorBytes = 32;
 
 // One axis of the plane that is transposed.
 struct Side {
