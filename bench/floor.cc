@@ -1,12 +1,7 @@
 #include "bench/floor.h"
 
 #include <algorithm>
-#include <atomic>
 #include <cstring>
-#include <thread>
-#include <vector>
-
-#include "pten/api/all.h"
 
 #define HWY_TARGET_INCLUDE "bench/floor-inl.h"
 #include "pten/backends/cpu/simd.h"
@@ -48,36 +43,34 @@ std::span<std::byte> ShareOf(const Tensor& buffer, int index, int count) {
 
 std::span<const FloorLoop> FloorLoops() { return kLoops; }
 
-void TimeFloor(benchmark::State& state, const FloorLoop& loop, size_t read_bytes,
-               size_t write_bytes, int threads) {
-  const Tensor input = full({static_cast<int64_t>(read_bytes)}, 1, DataType::UINT8);
-  const Tensor output = full({static_cast<int64_t>(write_bytes)}, 1, DataType::UINT8);
-  const auto run_share = [&](int index) {
-    loop.run({ShareOf(input, index, threads), ShareOf(output, index, threads)});
-    benchmark::ClobberMemory();
-  };
-
-  alignas(64) std::atomic<int64_t> started = 0;
-  alignas(64) std::atomic<int64_t> finished = 0;
-  std::vector<std::jthread> helpers;
+Floor::Floor(size_t read_bytes, size_t write_bytes, int threads)
+    : input_(full({static_cast<int64_t>(read_bytes)}, 1, DataType::UINT8)),
+      output_(full({static_cast<int64_t>(write_bytes)}, 1, DataType::UINT8)),
+      threads_(threads) {
   for (int index = 1; index < threads; ++index) {
-    helpers.emplace_back([&, index](const std::stop_token& stop) {
-      for (int64_t done = 0; !stop.stop_requested();) {
-        if (started == done) continue;
-        run_share(index);
-        ++done;
-        ++finished;
-      }
-    });
+    helpers_.emplace_back([this, index](const std::stop_token& stop) { Help(index, stop); });
   }
-  const auto run = [&] {
-    const int64_t round = ++started;
-    run_share(0);
-    while (finished < round * (threads - 1)) std::this_thread::yield();
-  };
+}
 
-  for (int i = 0; i < kWarmUpCalls; ++i) run();
-  while (state.KeepRunning()) run();
+void Floor::Run(const FloorLoop& loop) {
+  loop_ = &loop;
+  const int64_t round = ++started_;
+  RunShare(0);
+  while (finished_ < round * (threads_ - 1)) std::this_thread::yield();
+}
+
+void Floor::RunShare(int index) const {
+  loop_->run({ShareOf(input_, index, threads_), ShareOf(output_, index, threads_)});
+  benchmark::ClobberMemory();
+}
+
+void Floor::Help(int index, const std::stop_token& stop) {
+  for (int64_t done = 0; !stop.stop_requested();) {
+    if (started_ == done) continue;
+    RunShare(index);
+    ++done;
+    ++finished_;
+  }
 }
 
 }  // namespace pten::bench

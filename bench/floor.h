@@ -4,10 +4,15 @@
 
 #include <benchmark/benchmark.h>
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <span>
 #include <string_view>
+#include <thread>
+#include <vector>
+
+#include "pten/api/all.h"
 
 namespace pten::bench {
 
@@ -18,9 +23,6 @@ struct Traffic {
 
 // The loops read and write in blocks of this size.
 inline constexpr size_t kFloorBlockBytes = 256;
-
-// Enough for the caches to settle, for the floor and for pten alike.
-inline constexpr int kWarmUpCalls = 3;
 
 struct FloorStyle {
   size_t read_streams;
@@ -35,8 +37,24 @@ struct FloorLoop {
 std::span<const FloorLoop> FloorLoops();
 
 // Each of `threads` threads takes an equal share. They are not pten's, whose cost is being
-// measured.
-void TimeFloor(benchmark::State& state, const FloorLoop& loop, size_t read_bytes,
-               size_t write_bytes, int threads);
+// measured, and they spin for as long as this lives.
+class Floor {
+ public:
+  Floor(size_t read_bytes, size_t write_bytes, int threads);
+
+  void Run(const FloorLoop& loop);
+
+ private:
+  void RunShare(int index) const;
+  void Help(int index, const std::stop_token& stop);
+
+  const Tensor input_;
+  const Tensor output_;
+  const int threads_;
+  const FloorLoop* loop_ = nullptr;
+  std::atomic<int64_t> started_ = 0;
+  std::atomic<int64_t> finished_ = 0;
+  std::vector<std::jthread> helpers_;
+};
 
 }  // namespace pten::bench

@@ -10,6 +10,9 @@
 namespace pten::bench {
 namespace {
 
+// Enough for the caches to settle, for the floor and for pten alike.
+constexpr int kWarmUpCalls = 3;
+
 Tensors InputsOf(const Workload& workload) {
   Tensors tensors;
   for (const Input& input : workload.inputs) {
@@ -54,7 +57,9 @@ void TimeCall(benchmark::State& state, const Workload* workload, int threads) {
 
 void TimeFloorOf(benchmark::State& state, const Workload* workload, FloorLoop loop, int threads) {
   const Case& made = CaseFor(workload);
-  TimeFloor(state, loop, made.read_bytes, made.write_bytes, threads);
+  Floor floor(made.read_bytes, made.write_bytes, threads);
+  for (int i = 0; i < kWarmUpCalls; ++i) floor.Run(loop);
+  while (state.KeepRunning()) floor.Run(loop);
 }
 
 }  // namespace

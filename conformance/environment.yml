@@ -16,6 +16,7 @@ dependencies:
       - onnxruntime==1.24.4
       - opencv-python-headless==4.13.0.92
       - ml_dtypes==0.7.0
+      - matplotlib==3.11.2
       - dask==2026.11.0
       - pytest==9.2.0
       - pytest-xdist==3.9.0

@@ -57,7 +57,8 @@ def _commit() -> str:
 
 def gather(build: Path, package: Path, bundle: Path) -> None:
     _copy_files((file for file in package.iterdir() if file.is_file()), bundle / "pten")
-    _copy_files((SOURCE / "bench/compare").glob("*.py"), bundle / "bench/compare")
+    for folder in ["bench", "bench/gpu", "bench/suite", "bench/suite/libraries"]:
+        _copy_files((SOURCE / folder).glob("*.py"), bundle / folder)
     _copy_files((SOURCE / "python/tests" / name for name in PYTHON_TESTS), bundle / "tests")
     (bundle / "tests/pytest.ini").touch()  # Or pytest takes the settings of a folder above.
     programs = [build / "pten/tests" / name for name in PROGRAMS]

@@ -188,7 +188,7 @@ def run_python_tests(run: Run) -> Outcome:
 def run_benchmark(run: Run) -> Outcome:
     where = ["--device=cpu", "--shrink"] if run.is_rehearsal else ["--device=gpu"]
     options = [*where, f"--commit={run.commit}", f"--workloads={run.workloads}"]
-    ending = run.one(sys.executable, "-m", "bench.compare", *options)
+    ending = run.one(sys.executable, "-m", "bench.gpu", *options)
     status = Status.FAILED if "| failed |" in ending.output else status_of(ending.code)
     detail = "every result agrees with PyTorch's" if status is Status.PASSED else "see below"
     return Outcome(status, detail, ending.output.strip())

@@ -33,7 +33,7 @@ class Machine:
         self.script("path/nvidia-smi", 'case $2 in *memory*) echo 81559;; *) echo "A, 1";; esac')
         self.script("path/compute-sanitizer", SANITIZER)
         self.write("bundle/tests/test_gpu.py", "def test(): pass")
-        self.write("bundle/bench/compare/__main__.py", "import sys; print(*sys.argv[1:])")
+        self.write("bundle/bench/gpu/__main__.py", "import sys; print(*sys.argv[1:])")
         bundling.add_runner(self.bundle, "abc123")
 
     def write(self, name, text):
@@ -212,7 +212,7 @@ def test_python_tests_that_do_not_pass(machine, source, result):
     ],
 )
 def test_a_benchmark_that_does_not_pass(machine, source, result):
-    machine.write("bundle/bench/compare/__main__.py", f"print('| a row |'); {source}")
+    machine.write("bundle/bench/gpu/__main__.py", f"print('| a row |'); {source}")
     assert machine.run("--stages benchmark --seconds 4") == (1, {"benchmark": result})
     assert "| a row |" in machine.summary
 

@@ -3,13 +3,12 @@
 import os
 import subprocess
 import time
-from collections.abc import Callable
 
 import torch
 
 import pten
 
-Work = Callable[[], object]
+from ..suite.libraries import Work
 
 
 class Device:

@@ -10,21 +10,17 @@ from typing import Any
 
 import torch
 
-from .devices import Device, Work
-from .inputs import Inputs
-from .problems import Problem
-from .workloads import Workload
-
-# Fractions of the largest magnitude. They find a wrong pixel, and leave rounding to the tests:
-# PyTorch fuses the arithmetic of coordinates, and keeps some intermediates in 16 bits.
-TOLERANCES = {torch.float32: 1e-3, torch.float16: 2**-9, torch.bfloat16: 2**-6}
+from ..suite import libraries
+from ..suite.agreement import allowed_error, check
+from ..suite.inputs import Inputs
+from ..suite.libraries import Way, Work
+from ..suite.libraries import pten as pten_library
+from ..suite.libraries import torch as torch_library
+from ..suite.problems import Problem, Workload
+from .devices import Device
 
 ROUNDS = 7
 TURN_SECONDS = 0.003
-
-
-class Disagreement(Exception):
-    pass
 
 
 @dataclass(frozen=True)
@@ -46,50 +42,28 @@ class Measurement:
         return self.moved / self.ours / self.copy_rate
 
 
-def _listed(result: Any) -> list[Any]:
-    return result if isinstance(result, list) else [result]
-
-
-def check(actual: Sequence[torch.Tensor], expected: Sequence[torch.Tensor], is_exact: bool) -> None:
-    forms = [[(x.dtype, list(x.shape)) for x in tensors] for tensors in (actual, expected)]
-    if forms[0] != forms[1]:
-        raise Disagreement(f"the result is {forms[0]}, but PyTorch's is {forms[1]}")
-    for ours, theirs in zip(actual, expected, strict=True):
-        if is_exact:
-            bound = 0.0
-        elif theirs.dtype == torch.uint8:
-            bound = 1.0
-        else:
-            bound = TOLERANCES[theirs.dtype] * float(theirs.abs().max())
-        error = float((ours.float() - theirs.float()).abs_().max())
-        if not error <= bound:  # So that NaN fails.
-            raise Disagreement(f"an element is {error:.3g} from PyTorch's; {bound:.3g} is allowed")
-
-
-def _our_call(problem: Problem, device: Device) -> Work:
-    first, *rest = problem.inputs
-    inputs = [first.movedim(1, -1) if problem.channels_last else first, *rest]
-    return partial(problem.ours, *map(device.to_pten, inputs))
+def _our_way(problem: Problem, device: Device) -> Way:
+    inputs = [device.to_pten(x) for x in problem.inputs]
+    return next(libraries.ways(pten_library, problem.op, inputs, problem.attrs))
 
 
 def _bytes_moved(problem: Problem, results: Sequence[Any]) -> int:
-    first, *rest = problem.inputs
-    return round(first.nbytes * problem.share_read) + sum(int(x.nbytes) for x in [*rest, *results])
+    return problem.read_bytes + sum(int(x.nbytes) for x in results)
 
 
-def _their_calls(problem: Problem) -> tuple[dict[str, Work], dict[str, str]]:
+def _their_ways(problem: Problem) -> tuple[list[Way], dict[str, str]]:
     """Those that run, and why the others do not."""
-    calls: dict[str, Work] = {}
+    ways = []
     refusals = {}
-    for path, call in problem.theirs.items():
+    for way in libraries.ways(torch_library, problem.op, problem.inputs, problem.attrs):
         try:
-            call(*problem.inputs)
-            calls[path] = partial(call, *problem.inputs)
+            way.run()
+            ways.append(way)
         except RuntimeError as error:
-            refusals[path] = str(error).partition("\n")[0]
-    if not calls:
+            refusals[way.name] = str(error).partition("\n")[0]
+    if not ways:
         raise RuntimeError(f"PyTorch cannot run it: {refusals}")
-    return calls, refusals
+    return ways, refusals
 
 
 def _median_seconds(device: Device, works: Sequence[Work], rounds: int) -> list[float]:
@@ -100,12 +74,12 @@ def _median_seconds(device: Device, works: Sequence[Work], rounds: int) -> list[
 
 
 def measure(name: str, workload: Workload, device: Device, is_shrunk: bool) -> Measurement:
-    def prepare(batches: int) -> tuple[Problem, Work, list[Any]]:
+    def prepare(batches: int) -> tuple[Problem, Way, list[Any]]:
         # Each has values of its own, so that memory left by another call cannot be right.
         torch.manual_seed(zlib.crc32(f"{name} {batches}".encode()))
         problem = workload(Inputs(device.torch_device, batches, is_shrunk))
-        ours = _our_call(problem, device)
-        return problem, ours, _listed(ours())
+        ours = _our_way(problem, device)
+        return problem, ours, ours.results()
 
     problem, ours, results = prepare(1)
     # Two when shrunk, so that a rehearsal also scales a workload.
@@ -113,18 +87,19 @@ def measure(name: str, workload: Workload, device: Device, is_shrunk: bool) -> M
     if batches > 1:
         problem, ours, results = prepare(batches)
 
-    theirs, refusals = _their_calls(problem)
+    theirs, refusals = _their_ways(problem)
     actual = [device.to_torch(x) for x in results]
-    if problem.channels_last:
+    if ours.is_last:
         actual = [x.movedim(-1, 1) for x in actual]
-    check(actual, _listed(next(iter(theirs.values()))()), problem.is_exact)
+    expected = theirs[0].results()
+    check(actual, expected, allowed_error(expected, problem.is_exact))
 
     moved = _bytes_moved(problem, results)
     source = Inputs(device.torch_device).uniform([math.ceil(moved / 8)])
     copy = partial(torch.empty_like(source).copy_, source)
     our_time, copy_time, *their_times = _median_seconds(
-        device, [ours, copy, *theirs.values()], 1 if is_shrunk else ROUNDS
+        device, [ours.run, copy, *(way.run for way in theirs)], 1 if is_shrunk else ROUNDS
     )
-    best, path = min(zip(their_times, theirs, strict=True))
+    best, path = min(zip(their_times, (way.name for way in theirs), strict=True))
     copy_rate = 2 * source.nbytes / copy_time
     return Measurement(batches, moved, our_time, best, path, copy_rate, refusals)

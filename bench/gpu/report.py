@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping
 from statistics import geometric_mean, median
 
+from ..suite.workloads import WORKLOADS, is_memory_bound
 from .measure import Measurement
-from .workloads import WORKLOADS, is_memory_bound
 
 # On an H100.
 TARGET_SHARE_OF_COPY = 0.8

@@ -1,8 +1,9 @@
 """Makes the inputs of a workload where PyTorch will read them, at the size that a run asks for."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import torch
 
@@ -26,7 +27,7 @@ class Inputs:
         return [first * self.batches, *rest]
 
     def unit(self, *shape: int) -> torch.Tensor:
-        """In [0, 1). Like `uniform` and `integers`, it takes the shape as it is."""
+        """In [0, 1). Like `uniform`, `integers` and `noise`, it takes the shape as it is."""
         return torch.rand(shape, device=self.device)
 
     def uniform(self, shape: Shape, bound: float = 1) -> torch.Tensor:
@@ -35,14 +36,21 @@ class Inputs:
     def integers(self, shape: Shape, end: int, dtype: torch.dtype = torch.int64) -> torch.Tensor:
         return torch.randint(end, shape, dtype=dtype, device=self.device)
 
+    def noise(self, shape: Shape, dtype: torch.dtype) -> torch.Tensor:
+        if dtype.is_floating_point:
+            return self.uniform(shape).to(dtype)
+        return self.integers(shape, 2 if dtype == torch.bool else 256, dtype)
+
     def batch(self, shape: Shape, dtype: torch.dtype = torch.float32) -> torch.Tensor:
         """`shape`, batched and filled with noise."""
-        if dtype.is_floating_point:
-            return self.uniform(self.batched(shape)).to(dtype)
-        return self.integers(self.batched(shape), 2 if dtype == torch.bool else 256, dtype)
+        return self.noise(self.batched(shape), dtype)
 
     def arange(self, size: int) -> torch.Tensor:
         return torch.arange(size, device=self.device)
+
+
+# Makes the grid for images of a shape.
+Grid = Callable[[Inputs, Shape], torch.Tensor]
 
 
 def _coordinate(pixel: torch.Tensor, size: int) -> torch.Tensor:
@@ -76,8 +84,12 @@ def affine(make: Inputs, shape: Shape) -> torch.Tensor:
     return torch.stack([x * cos - y * sin, x * sin + y * cos], -1)
 
 
-def flow(make: Inputs, shape: Shape, amplitude: float) -> torch.Tensor:
+def flow(amplitude: float) -> Grid:
     """Each pixel moves smoothly, by at most `amplitude` pixels."""
+    return partial(_flow, amplitude=amplitude)
+
+
+def _flow(make: Inputs, shape: Shape, amplitude: float) -> torch.Tensor:
     images, _, *sizes = shape
     axes = list(zip(torch.meshgrid(*map(make.arange, sizes), indexing="ij"), sizes, strict=True))
     phase = torch.stack([pixel / size for pixel, size in axes]).sum(0)

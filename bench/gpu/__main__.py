@@ -2,33 +2,24 @@
 
 import argparse
 import re
-import subprocess
 import sys
-from pathlib import Path
 
 import torch
 import torchvision
 
 import pten
 
+from ..suite.commit import checked_out_commit
+from ..suite.workloads import WORKLOADS
 from . import report
 from .devices import DEVICES
 from .measure import measure
-from .workloads import WORKLOADS
 
 SKIPPED = 77
 
 
-def _checked_out_commit() -> str:
-    command = ["git", "-C", str(Path(__file__).parent), "describe", "--always", "--dirty"]
-    try:
-        return subprocess.check_output(command, text=True, stderr=subprocess.DEVNULL).strip()
-    except (OSError, subprocess.CalledProcessError):
-        return "unknown"
-
-
 def main(arguments: list[str]) -> int:
-    parser = argparse.ArgumentParser(prog="python -m bench.compare", description=__doc__)
+    parser = argparse.ArgumentParser(prog="python -m bench.gpu", description=__doc__)
     parser.add_argument("--device", choices=DEVICES, default="gpu")
     parser.add_argument("--workloads", type=re.compile, default="", metavar="REGEX")
     parser.add_argument("--shrink", action="store_true", help="rehearse on tiny inputs")
@@ -48,7 +39,7 @@ def main(arguments: list[str]) -> int:
         print("**A rehearsal on shrunken inputs: the times mean nothing.**\n")
     print(
         f"{device.describe()}. pten {pten.__version__} at commit "
-        f"{options.commit or _checked_out_commit()}, PyTorch {torch.__version__}, "
+        f"{options.commit or checked_out_commit()}, PyTorch {torch.__version__}, "
         f"torchvision {torchvision.__version__}.\n\n{report.HEADER}"
     )
 

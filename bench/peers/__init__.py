@@ -1,0 +1,1 @@
+"""Checks and times pten beside its peers on the CPU. docs/performance.md gives the method."""

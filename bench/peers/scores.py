@@ -1,0 +1,97 @@
+"""From times to ratios, and from ratios to a verdict for each family."""
+
+import math
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from statistics import geometric_mean
+
+from .race import Result
+
+PTEN = "pten"
+PTEN_AVX2 = "pten with AVX2"
+FLOOR = "floor"
+
+# The module in suite/libraries for each.
+PEERS = {
+    "PyTorch": "torch",
+    "ONNX Runtime": "onnxruntime",
+    "OpenCV": "opencv",
+    "NumPy": "numpy",
+    "Paddle": "paddle",
+}
+
+LEAST_SPEED_UP = 0.95  # The target for every workload.
+NEAR_FLOOR = 1.15
+
+
+@dataclass(frozen=True)
+class Score:
+    """Of one workload on one number of threads. A time is NaN if nothing ran."""
+
+    ours: float
+    ours_with_avx2: float
+    theirs: float
+    floor: float
+    peer: str
+
+    @property
+    def speed_up(self) -> float:
+        return self.theirs / self.ours
+
+    @property
+    def avx2_speed_up(self) -> float:
+        return self.theirs / self.ours_with_avx2
+
+    @property
+    def over_floor(self) -> float:
+        return self.ours / self.floor
+
+
+def score(result: Result, threads: int) -> Score:
+    peer, floor = result.best(PEERS, threads), result.best([FLOOR], threads)
+    return Score(
+        result.seconds(PTEN, threads),
+        result.seconds(PTEN_AVX2, threads),
+        peer.seconds if peer else math.nan,
+        floor.seconds if floor else math.nan,
+        peer.name if peer else "",
+    )
+
+
+def mean(ratios: Iterable[float]) -> float:
+    values = list(ratios)
+    return math.nan if any(map(math.isnan, values)) else geometric_mean(values)
+
+
+@dataclass(frozen=True)
+class Family:
+    title: str
+    pattern: str  # Matches the start of its workloads' names.
+    target: float
+    is_memory_bound: bool = False  # Then it also meets its target by being near the floor.
+
+    def among(self, scores: Mapping[str, Score]) -> list[Score]:
+        return [score for name, score in scores.items() if re.match(self.pattern, name)]
+
+    def is_met_by(self, scores: Mapping[str, Score]) -> bool:
+        own = self.among(scores)
+        is_near_floor = self.is_memory_bound and mean(s.over_floor for s in own) <= NEAR_FLOOR
+        return is_near_floor or mean(s.speed_up for s in own) >= self.target
+
+
+FAMILIES = [
+    Family("roi_align", "roi_align/", 30),
+    Family("Linear and cubic", "linear/|cubic/", 7),
+    Family("grid_sample", "grid_sample/", 4.5),
+    Family("Nearest, 2-D", "nearest/(?!3d)", 2.5),
+    Family("Nearest, 3-D", "nearest/3d", 2.5),
+    Family("uint8 resize", "resize_u8/", 2.5),
+    Family("group_norm", "group_norm/", 2.5),
+    Family("gather", "gather/", 2),
+    Family("reduce_sum", "reduce_sum/", 1.3, is_memory_bound=True),
+    Family("Elementwise", "elementwise/", 1.3, is_memory_bound=True),
+    Family("add_n", "add_n/", 1.3, is_memory_bound=True),
+    Family("Data movement", "repeat/|copy/", 1.3, is_memory_bound=True),
+    Family("**All**", "", 3),
+]

@@ -1,0 +1,132 @@
+"""PyTorch and torchvision. The first way that runs gives the result that all are checked against."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
+
+import torch
+import torchvision
+from numpy.typing import NDArray
+from torch import Tensor
+from torch.nn import functional
+
+from . import DIRECT, Way, Ways, adding_in_place, tiled_by_broadcast
+
+OnImages = Callable[[Tensor], Tensor]
+
+
+def start(threads: int) -> str:
+    torch.set_num_threads(threads)
+    torch.set_grad_enabled(False)
+    return f"{torch.__version__} with torchvision {torchvision.__version__}"
+
+
+def load(array: NDArray[Any], dtype: str) -> Tensor:
+    return torch.tensor(array, dtype=getattr(torch, dtype))
+
+
+def save(result: Tensor) -> NDArray[Any]:
+    return (result.float() if result.dtype == torch.bfloat16 else result).numpy()
+
+
+def _on_images(x: Tensor, last: bool, calls: Mapping[str, OnImages]) -> Ways:
+    """PyTorch may also convert the images to the other layout, and leave its result in that."""
+    x = x.movedim(-1, 1) if last else x
+    for name, call in calls.items():
+        yield Way(name, partial(call, x))
+
+    if last:
+        other, layout = "channels first", torch.contiguous_format
+    elif x.dim() > 3:
+        other, layout = "channels last", [torch.channels_last, torch.channels_last_3d][x.dim() - 4]
+    else:
+        return
+
+    def converting(call: OnImages) -> Tensor:
+        return call(x.contiguous(memory_format=layout))
+
+    for name, call in calls.items():
+        yield Way(f"{name}, {other}", partial(converting, call))
+
+
+def resize(x: Tensor, last: bool, align_corners: bool, **options: Any) -> Ways:
+    direct: OnImages = partial(
+        functional.interpolate, align_corners=align_corners or None, **options
+    )
+
+    def through(wider: torch.dtype) -> OnImages:
+        return lambda x: direct(x.to(wider)).round_().to(x.dtype)
+
+    calls = {DIRECT: direct}
+    if x.dtype == torch.uint8 and x.is_cuda:  # PyTorch filters bytes only on the CPU.
+        calls |= {"as float32": through(torch.float32), "as float16": through(torch.float16)}
+    yield from _on_images(x, last, calls)
+
+
+def grid_sample(x: Tensor, grid: Tensor, last: bool, **options: Any) -> Ways:
+    calls: dict[str, OnImages] = {DIRECT: partial(functional.grid_sample, grid=grid, **options)}
+    # cuDNN takes these calls, and refuses large batches.
+    if x.is_cuda and x.dim() == 4 and tuple(options.values()) == ("bilinear", "zeros", True):
+        calls["without cuDNN"] = lambda x: torch.grid_sampler_2d(x, grid, 0, 0, True)
+    yield from _on_images(x, last, calls)
+
+
+def roi_align(
+    x: Tensor, boxes: Tensor, bins: int, scale: float, sampling_ratio: int, last: bool
+) -> Ways:
+    image = torch.arange(len(boxes), device=x.device) // (len(boxes) // len(x))
+    options = (torch.cat([image.view(-1, 1).float(), boxes], 1), bins, scale, sampling_ratio, True)
+    yield from _on_images(x, last, {DIRECT: lambda x: torchvision.ops.roi_align(x, *options)})
+
+
+def group_norm(
+    x: Tensor, weight: Tensor, bias: Tensor, groups: int, epsilon: float, last: bool
+) -> Ways:
+    options = (groups, weight, bias, epsilon)
+    yield from _on_images(x, last, {DIRECT: lambda x: functional.group_norm(x, *options)})
+
+
+def reduce_sum(x: Tensor, axes: list[int]) -> Ways:
+    yield Way(DIRECT, partial(torch.sum, x, axes))
+
+
+def add_n(*inputs: Tensor) -> Ways:
+    yield Way("adds in place", partial(adding_in_place, *inputs))
+
+
+def gather(x: Tensor, index: Tensor, axis: int) -> Ways:
+    yield Way("index_select", partial(x.index_select, axis, index))
+    yield Way("indexing", partial(x.__getitem__, (*[slice(None)] * axis, index)))
+    along = index.view(-1, *[1] * (x.dim() - axis - 1))
+    spread = along.expand(*x.shape[:axis], -1, *x.shape[axis + 1 :])
+    yield Way("gather", partial(x.gather, axis, spread))
+
+
+def elementwise(*inputs: Tensor, name: str) -> Ways:
+    yield Way(DIRECT, partial(getattr(torch, name), *inputs))
+
+
+def tile(x: Tensor, times: list[int]) -> Ways:
+    yield Way(DIRECT, partial(x.repeat, times))
+    split, expanded, merged = tiled_by_broadcast(x.shape, times)
+    yield Way("expand", lambda: x.view(split).expand(expanded).contiguous().view(merged))
+
+
+def meshgrid(*axes: Tensor) -> Ways:
+    yield Way(DIRECT, lambda: [grid.contiguous() for grid in torch.meshgrid(*axes, indexing="ij")])
+
+
+def fill(x: Tensor, item: list[int], value: float) -> Ways:
+    yield Way(DIRECT, partial(x.new_full, [len(x), *item], value))
+
+
+def sliced(x: Tensor, index: tuple[Any, ...]) -> Ways:
+    yield Way(DIRECT, lambda: x[index].contiguous())
+
+
+def flip(x: Tensor, axis: int) -> Ways:
+    yield Way(DIRECT, partial(x.flip, axis))
+
+
+def transpose(x: Tensor, order: list[int]) -> Ways:
+    yield Way(DIRECT, lambda: x.permute(order).contiguous())
