@@ -6,6 +6,7 @@
 #include <exception>
 #include <utility>
 
+#include "pten/backends/cpu/grain_shares.h"
 #include "pten/core/ceil_div.h"
 #include "pten/core/check.h"
 
@@ -18,6 +19,7 @@ struct ThreadState {
 };
 
 constinit thread_local ThreadState this_thread;
+constinit thread_local size_t last_share = 0;
 
 class ThreadStateGuard {
  public:
@@ -44,29 +46,6 @@ class FloatModeGuard {
 
  private:
   std::fenv_t previous_;
-};
-
-// Hands out ranges of grains that shrink as the work runs out: long runs of memory at first, and
-// short ones at the end, so that a thread that is late or slow delays the others by little.
-class GrainQueue {
- public:
-  GrainQueue(int64_t grains, int threads) : grains_(grains), divisor_(int64_t{2} * threads) {}
-
-  bool Take(int64_t* begin, int64_t* end) {
-    *begin = next_.load(std::memory_order_relaxed);
-    do {
-      if (*begin >= grains_) return false;
-      *end = *begin + CeilDiv(grains_ - *begin, divisor_);
-    } while (!next_.compare_exchange_weak(*begin, *end, std::memory_order_relaxed));
-    return true;
-  }
-
-  void Cancel() { next_.store(grains_, std::memory_order_relaxed); }
-
- private:
-  const int64_t grains_;
-  const int64_t divisor_;
-  std::atomic<int64_t> next_ = 0;
 };
 
 void CheckOptions(const CPUOptions& options) {
@@ -119,7 +98,8 @@ void CPUContext::Split(int64_t count, int64_t grain,
 
   const int64_t grains = CeilDiv(count, grain);
   const auto threads = static_cast<int>(std::min<int64_t>(num_threads(), grains));
-  GrainQueue queue(grains, threads);
+  GrainShares shares(grains, threads);
+  const ThreadState* const caller = &this_thread;
   std::atomic_flag failed;
   std::exception_ptr first_error;
   std::fenv_t float_mode;
@@ -128,11 +108,12 @@ void CPUContext::Split(int64_t count, int64_t grain,
     const FloatModeGuard float_guard(float_mode);
     const ThreadStateGuard guard({this, true});
     try {
-      for (int64_t begin = 0, end = 0; queue.Take(&begin, &end);) {
+      const size_t own = &this_thread == caller ? 0 : shares.Claim(&last_share);
+      shares.Drain(own, [&](int64_t begin, int64_t end) {
         body(begin * grain, end == grains ? count : end * grain);
-      }
+      });
     } catch (...) {
-      queue.Cancel();
+      shares.Cancel();
       if (!failed.test_and_set()) first_error = std::current_exception();
     }
   });

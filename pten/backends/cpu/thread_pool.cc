@@ -3,7 +3,9 @@
 // wake costs nothing, because the caller takes the job back.
 #include <absl/container/inlined_vector.h>
 #include <absl/strings/numbers.h>
+#include <hwy/cache_control.h>
 #include <pthread.h>
+#include <sched.h>
 
 #include <algorithm>
 #include <array>
@@ -48,6 +50,17 @@ bool StartThread(void* (*main)(void*), void* argument) {
   return true;
 }
 
+// Linux often wakes a thread on its waker's CPU, even when another is idle, and then leaves the two
+// there for milliseconds. A moment without that CPU in its mask moves this one.
+void LeaveCpu(int cpu) {
+  CpuMask allowed;
+  if (cpu < 0 || sched_getaffinity(0, sizeof(allowed), allowed.data()) != 0) return;
+  CpuMask others = allowed;
+  CPU_CLR_S(static_cast<size_t>(cpu), sizeof(others), others.data());
+  if (sched_setaffinity(0, sizeof(others), others.data()) != 0) return;
+  sched_setaffinity(0, sizeof(allowed), allowed.data());
+}
+
 class alignas(64) Worker {
  public:
   // Null if the system has no thread to spare. Workers are never destroyed.
@@ -60,6 +73,7 @@ class alignas(64) Worker {
   bool TryPost(const FunctionRef<void()>* work) {
     if (!Advance(kFree, kBorrowed)) return false;
     work_ = work;
+    caller_cpu_.store(sched_getcpu(), std::memory_order_relaxed);
     Announce(kPosted);
     return true;
   }
@@ -78,6 +92,7 @@ class alignas(64) Worker {
     pthread_setname_np(pthread_self(), "pten");
     for (auto& worker = *static_cast<Worker*>(self);;) {
       worker.Await(kPosted);
+      if (const int cpu = sched_getcpu(); cpu == worker.caller_cpu_) LeaveCpu(cpu);
       if (!worker.Advance(kPosted, kRunning)) continue;
       (*worker.work_)();
       worker.Announce(kDone);
@@ -97,7 +112,8 @@ class alignas(64) Worker {
   void Await(State state) {
     const auto deadline = std::chrono::steady_clock::now() + kSpinTime;
     for (int spins = 1; state_ != state; ++spins) {
-      if (spins % 1024 != 0) continue;
+      hwy::Pause();  // Leaves the core to a sibling thread.
+      if (spins % 64 != 0) continue;
       if (std::chrono::steady_clock::now() > deadline) return Sleep(state);
       std::this_thread::yield();
     }
@@ -115,6 +131,7 @@ class alignas(64) Worker {
 
   std::atomic<State> state_ = kFree;
   std::atomic<int> sleepers_ = 0;
+  std::atomic<int> caller_cpu_ = -1;
   const FunctionRef<void()>* work_ = nullptr;
   std::mutex mutex_;
   std::condition_variable changed_;

@@ -7,6 +7,7 @@
 #include <cfenv>
 #include <csignal>
 #include <latch>
+#include <map>
 #include <mutex>
 #include <set>
 #include <stdexcept>
@@ -89,6 +90,28 @@ TEST_F(Threads, AllRunAtOnceAlsoAfterSleeping) {
   std::this_thread::sleep_for(std::chrono::milliseconds(10));
   OnEachOf(kThreads, [&] { ++calls; });
   EXPECT_EQ(calls, 2 * kThreads);
+}
+
+TEST_F(Threads, BeginWithTheSameShareInEveryCall) {
+  const auto first_grains = [] {
+    std::mutex mutex;
+    std::map<std::thread::id, int64_t> firsts;
+    std::latch all_running(kThreads);
+    ParallelFor(int64_t{100} * kThreads, 1, [&](int64_t begin, int64_t /*end*/) {
+      std::unique_lock lock(mutex);
+      if (!firsts.emplace(std::this_thread::get_id(), begin).second) return;
+      lock.unlock();
+      all_running.arrive_and_wait();
+    });
+    return firsts;
+  };
+  first_grains();  // Earlier calls may have left two workers with one share in mind.
+  const auto firsts = first_grains();
+  EXPECT_EQ(firsts.at(std::this_thread::get_id()), 0);
+  std::set<int64_t> begins;
+  for (const auto& [thread, begin] : firsts) begins.insert(begin);
+  EXPECT_EQ(begins, (std::set<int64_t>{0, 100, 200, 300}));
+  for (int call = 0; call < 20; ++call) EXPECT_EQ(first_grains(), firsts);
 }
 
 TEST_F(Threads, LeaveOneGrainToTheCaller) {
