@@ -10,14 +10,17 @@ CONDA ?= $(shell command -v micromamba || command -v mamba || command -v conda |
 JOBS ?= $(shell nproc)
 
 # File names reach the shell through the environment, and unexpanded, so that they stay text.
-unexport IMAGE OUTPUT FILTER PREFIX
+unexport IMAGE OUTPUT FILTER PREFIX SUITE BASE
 export PTEN_MAKE_IMAGE := $(value IMAGE)
 export PTEN_MAKE_OUTPUT := $(value OUTPUT)
 export PTEN_MAKE_FILTER := $(value FILTER)
 export PTEN_MAKE_PREFIX := $(value PREFIX)
+export PTEN_MAKE_SUITE := $(value SUITE)
+export PTEN_MAKE_BASE := $(value BASE)
 export CMAKE_BUILD_PARALLEL_LEVEL := $(JOBS)
 
 .PHONY: all configure demo test python conformance docs bench install lint format check-all clean
+.PHONY: floor bench-peers bench-against
 .PHONY: emulator conformance-emulated gpu-bundle gpu-check gpu-rehearsal
 .NOTPARALLEL:
 
@@ -43,15 +46,17 @@ $(PEERS)/installed: conformance/environment.yml
 	touch $@
 
 # With the release preset's compiler and flags, so that ccache has the library's objects.
+PIP_INSTALL := CXX=c++ CMAKE_CXX_COMPILER_LAUNCHER=ccache CMAKE_CUDA_COMPILER_LAUNCHER=ccache \
+               PTEN_WERROR=ON $(PYTHON) -m pip install --quiet
+
 python: $(PEERS)/installed all
-	CXX=c++ CMAKE_CXX_COMPILER_LAUNCHER=ccache CMAKE_CUDA_COMPILER_LAUNCHER=ccache PTEN_WERROR=ON \
-	  $(PYTHON) -m pip install --quiet .
+	$(PIP_INSTALL) .
 
 # The peers round differently on each instruction set, so they are held to one.
 conformance conformance-emulated: export ATEN_CPU_CAPABILITY := avx2
 conformance conformance-emulated: export ONEDNN_MAX_CPU_ISA := AVX2
 conformance conformance-emulated: export OPENCV_IPP := avx2
-conformance: python emulator
+conformance: python emulator floor
 	$(PYTHON) -m pytest --numprocesses $(JOBS) --quiet -k "$$PTEN_MAKE_FILTER" conformance python/tests \
 	  scripts/tests
 	scripts/emulated-python $(BUILD) $(PEERS) -m pytest --quiet python/tests/test_gpu.py
@@ -84,6 +89,22 @@ docs: python
 bench: configure
 	cmake --build --preset release --target pten_bench
 	$(BUILD)/bench/pten_bench --benchmark_filter="$${PTEN_MAKE_FILTER:-.}"
+
+floor: configure
+	cmake --build --preset release --target pten_floor_module
+
+WORKLOADS := --suite="$${PTEN_MAKE_SUITE:-models}" --workloads="$$PTEN_MAKE_FILTER"
+
+bench-peers: python floor
+	$(PYTHON) -m bench.peers $(WORKLOADS) --output="$${PTEN_MAKE_OUTPUT:-build/bench}"
+
+# The working tree against the commit BASE.
+bench-against: python
+	git rev-parse --verify --end-of-options "$${PTEN_MAKE_BASE:-HEAD}^{commit}" > build/base-commit
+	rm -rf build/base && mkdir -p build/base/source
+	git archive "$$(cat build/base-commit)" | tar -xC build/base/source
+	$(PIP_INSTALL) --target build/base/package build/base/source
+	$(PYTHON) -m bench.peers.against build/base/package $(WORKLOADS)
 
 install: all
 	cmake --install $(BUILD) --prefix "$${PTEN_MAKE_PREFIX:-/usr/local}"

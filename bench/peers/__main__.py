@@ -16,9 +16,10 @@ from .scores import FLOOR, PEERS, PTEN, PTEN_AVX2, score
 
 def _contenders(options: argparse.Namespace) -> Iterator[Contender]:
     for threads in THREAD_COUNTS:
-        yield Contender(PTEN, "pten", threads)
-        if machine.has_avx512():
-            yield Contender(PTEN_AVX2, "pten", threads, {"PTEN_SIMD": "avx2"})
+        for _ in range(2):  # As many processes as a peer has, and so as many chances at quiet.
+            yield Contender(PTEN, "pten", threads)
+            if machine.has_avx512():
+                yield Contender(PTEN_AVX2, "pten", threads, {"PTEN_SIMD": "avx2"})
         yield Contender(FLOOR, FLOOR, threads, floor_module=str(options.floor.resolve()))
         for name, library in PEERS.items():
             if library in options.peers and (library != "numpy" or threads == 1):

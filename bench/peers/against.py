@@ -20,6 +20,10 @@ NEW, BASE = "new", "base"
 # a process's memory happens to lie can change its speed for as long as it lives.
 RACES = 3
 
+# pten's names for the problems that have another.
+_OPERATORS = {"resize": "interpolate", "reduce_sum": "sum", "fill": "full"}
+_OPERATORS |= dict.fromkeys(["sliced", "flip", "transpose"], "contiguous")
+
 
 @contextmanager
 def _builds(base: Path) -> Iterator[list[Contender]]:
@@ -29,6 +33,10 @@ def _builds(base: Path) -> Iterator[list[Contender]]:
             for threads in THREAD_COUNTS
             for name, environment in [(NEW, {}), (BASE, {"PYTHONPATH": str(base.resolve())})]
         ]
+
+
+def _operator(case: Case) -> str:
+    return str(case.attrs.get("name", _OPERATORS.get(case.op, case.op)))
 
 
 def _changes(result: Result) -> list[float]:
@@ -53,19 +61,21 @@ def main(arguments: list[str]) -> int:
     if not (options.base / "pten/__init__.py").is_file():
         parser.error(f"{options.base} holds no pten package; make one with pip install --target")
 
-    faults = defaultdict(list)  # By operator.
+    faults: dict[str, list[str]] = defaultdict(list)  # By operator.
     changes = []
     with _builds(options.base) as builds:
         print("The new time over the old, on 1 and 2 threads:")
         for name, case in cases(options):
             result = _compare(case, builds, options)
             print(" / ".join(f"{change:.2f}" for change in _changes(result)), flush=True)
-            operator = case.attrs.get("name", name.partition("/")[0])
+            operator = _operator(case)
             faults[operator] += [f"{name} fails: {why}" for why in result.refusals.get(NEW, [])]
             for threads, change in zip(THREAD_COUNTS, _changes(result), strict=True):
                 changes += [] if math.isnan(change) else [change]
                 if change > options.threshold:
-                    faults[operator].append(f"{name} takes {change:.2f} times as long on {threads}")
+                    faults[operator].append(
+                        f"{name}, threads={threads}: {change:.2f} times as long"
+                    )
 
     if changes:
         print(f"\nThe geometric mean is {mean(changes):.2f}.")

@@ -11,10 +11,9 @@ from ..suite.libraries import torch as torch_library
 from ..suite.problems import Workload
 from .case import Case
 
-torch.set_num_threads(1)  # A pool would still be spinning during the first turn.
-
 
 def prepare(name: str, workload: Workload, make: Inputs) -> Case:
+    torch.set_num_threads(1)  # A pool would still be spinning during the first turn.
     torch.manual_seed(zlib.crc32(name.encode()))
     problem = workload(make)
     expected = next(

@@ -1,4 +1,4 @@
-"""Other shapes for each family: odd sizes, other scales and batches, shrinking, and tiny tensors."""
+"""Other shapes for each family: odd sizes, other scales and batches, shrinking, tiny tensors."""
 
 import torch
 from torch import bfloat16, float16, uint8

@@ -52,7 +52,7 @@ def adding_in_place(first: Any, second: Any, *rest: Any) -> Any:
 
 
 def tiled_by_broadcast(shape: Sequence[int], times: Sequence[int]) -> tuple[list[int], ...]:
-    """Tiling reshapes to the first of these shapes, expands to the next and reshapes to the last."""
+    """Tiling reshapes to the first shape, expands to the second and reshapes to the third."""
     pairs = list(zip(times, shape, strict=True))
     return (
         [size for _, own in pairs for size in (1, own)],

@@ -12,11 +12,10 @@ from . import DIRECT, Way, Ways, data_format
 
 def start(threads: int) -> str:
     paddle.base.core.set_num_threads(threads)
-    paddle.set_grad_enabled(False)
     return str(paddle.__version__)
 
 
-def load(array: NDArray[Any], dtype: str) -> Tensor:
+def load(array: NDArray[Any], dtype: Any) -> Tensor:
     return paddle.to_tensor(numpy.array(array)).astype(dtype)
 
 

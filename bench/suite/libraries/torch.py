@@ -1,4 +1,4 @@
-"""PyTorch and torchvision. The first way that runs gives the result that all are checked against."""
+"""PyTorch and torchvision. Every result is checked against that of its first way."""
 
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -17,7 +17,6 @@ OnImages = Callable[[Tensor], Tensor]
 
 def start(threads: int) -> str:
     torch.set_num_threads(threads)
-    torch.set_grad_enabled(False)
     return f"{torch.__version__} with torchvision {torchvision.__version__}"
 
 
@@ -96,7 +95,8 @@ def add_n(*inputs: Tensor) -> Ways:
 
 def gather(x: Tensor, index: Tensor, axis: int) -> Ways:
     yield Way("index_select", partial(x.index_select, axis, index))
-    yield Way("indexing", partial(x.__getitem__, (*[slice(None)] * axis, index)))
+    key: tuple[Any, ...] = (*[slice(None)] * axis, index)
+    yield Way("indexing", lambda: x[key])
     along = index.view(-1, *[1] * (x.dim() - axis - 1))
     spread = along.expand(*x.shape[:axis], -1, *x.shape[axis + 1 :])
     yield Way("gather", partial(x.gather, axis, spread))

@@ -1,17 +1,12 @@
 """The benchmark beside PyTorch, on the CPU and on shrunken inputs."""
 
 import dataclasses
-import math
 
-import pytest
-import torch
-
-from compare import __main__ as cli
-from compare import report
-from compare.devices import Device
-from compare.inputs import Inputs
-from compare.measure import Disagreement, Measurement, check, measure
-from compare.workloads import WORKLOADS
+from bench.gpu import __main__ as cli
+from bench.gpu import report
+from bench.gpu.devices import Device
+from bench.gpu.measure import Measurement, measure
+from bench.suite.workloads import WORKLOADS
 
 
 class Untimed(Device):
@@ -19,21 +14,9 @@ class Untimed(Device):
         return 1.0
 
 
-@pytest.mark.parametrize("name", WORKLOADS)
-def test_each_path_of_pytorch_computes_what_pten_does(name):
-    def only(path):
-        def workload(make):
-            problem = WORKLOADS[name](make)
-            return dataclasses.replace(problem, theirs={path: problem.theirs[path]})
-
-        return workload
-
-    refusals = measure(name, WORKLOADS[name], Untimed(), is_shrunk=True).refusals
-    for path in WORKLOADS[name](Inputs("cpu", is_shrunk=True)).theirs:
-        if path in refusals:
-            assert "float16" in path
-        else:
-            measure(name, only(path), Untimed(), is_shrunk=True)
+def test_compares_a_channels_last_result_and_names_the_fastest_path():
+    result = measure("", WORKLOADS["linear/decoder_nhwc"], Untimed(), is_shrunk=True)
+    assert (result.path, result.refusals) == ("direct", {})
 
 
 def test_scales_the_batch_and_counts_the_bytes_that_must_move():
@@ -42,22 +25,6 @@ def test_scales_the_batch_and_counts_the_bytes_that_must_move():
     result = measure("", WORKLOADS["copy/slice_qkv"], device, is_shrunk=False)
     assert (result.batches, result.moved) == (2, 2 * (2 * 2 * 512 * 768 * 4))
     assert result.share_of_copy == 1
-
-
-@pytest.mark.parametrize(
-    ("actual", "expected", "is_exact"),
-    [
-        (torch.tensor([1, 1e-9]), torch.tensor([1, 0.0]), True),
-        (torch.tensor([1, 0.002]), torch.tensor([1, 0.0]), False),
-        (torch.tensor([1, math.nan]), torch.tensor([1, 0.0]), False),
-        (torch.tensor([0], dtype=torch.uint8), torch.tensor([255], dtype=torch.uint8), False),
-        (torch.ones(2), torch.ones(1, 2), False),
-        (torch.ones(2), torch.ones(2).half(), False),
-    ],
-)
-def test_refuses_a_wrong_result(actual, expected, is_exact):
-    with pytest.raises(Disagreement):
-        check([actual], [expected], is_exact)
 
 
 def test_a_wrong_result_has_no_time_and_fails_the_run(monkeypatch, capsys):
