@@ -5,6 +5,7 @@
 #include <span>
 
 #include "pten/tests/support/harness.h"
+#include "pten/tests/support/scratch_limit.h"
 
 namespace pten::test {
 namespace {
@@ -195,6 +196,53 @@ TEST(GridSample, TakesAnyCountOfPointsAndChannels) {
   }
 }
 
+// The CPU reads a row of such pixels as one run.
+TEST(GridSample, TakesPixelsOfTwoOrThreeChannels) {
+  for (const DataType dtype : kFloats) {
+    for (const int64_t channels : {2, 3}) {
+      for (const GridMode mode : kModes) {
+        const Options last = {.mode = mode, .format = DataLayout::NHWC};
+        for (const int64_t width : {1, 2, 4, 7}) {
+          EXPECT_TRUE(Samples(RandomValues(dtype, {2, 5, width, channels}),
+                              RandomGrid(dtype, {2, 3, 7}), last));
+        }
+        if (mode == kBicubic) continue;
+        EXPECT_TRUE(Samples(RandomValues(dtype, {2, 3, 4, 5, channels}),
+                            RandomGrid(dtype, {2, 1, 1, 3}), last));
+      }
+    }
+  }
+}
+
+// Vectors of such points skip the padding.
+TEST(GridSample, TakesBicubicPointsFarFromTheEdges) {
+  for (const DataType dtype : {FLOAT32, FLOAT64}) {
+    for (const GridPadding padding : kPaddings) {
+      EXPECT_TRUE(Samples(RandomValues(dtype, {1, 2, 12, 13}), RandomGrid(dtype, {1, 5, 11}, 0.5),
+                          {kBicubic, padding}));
+    }
+  }
+}
+
+// The CPU interleaves blocks of 16 planes for such a grid, and reads the others where they lie.
+TEST(GridSample, TakesDenseGridsOverManyPlanes) {
+  SKIP_UNLESS_CPU();
+  const auto samples = [](DataType dtype, const DDim& shape, const DDim& points, GridMode mode) {
+    Array x = RandomValues(dtype, shape);
+    x.set(7, kNaN);
+    x.set(x.size() / 2, kInfinity);
+    return Samples(x, RandomGrid(dtype, points), {mode}, {Form::kContiguous});
+  };
+  for (const DataType dtype : kFloats) {
+    for (const GridMode mode : kModes) EXPECT_TRUE(samples(dtype, {2, 19, 5, 7}, {2, 7, 37}, mode));
+    EXPECT_TRUE(samples(dtype, {1, 16, 3, 4, 5}, {1, 3, 9, 11}, kBilinear));
+  }
+  EXPECT_TRUE(samples(FLOAT32, {1, 17, 1, 1}, {1, 7, 37}, kBilinear));
+  EXPECT_TRUE(samples(FLOAT32, {1, 16, 65, 67}, {1, 47, 49}, kBilinear));  // Threads share a block.
+  EXPECT_TRUE(
+      samples(FLOAT32, {9, 33, 5, 7}, {9, 7, 37}, kBilinear));  // Threads take whole blocks.
+}
+
 // A GPU reads such channels 16 bytes at a time, unless a form misaligns them.
 TEST(GridSample, TakesWholeVectorsOfChannels) {
   for (const DataType dtype : {FLOAT16, BFLOAT16, FLOAT32}) {
@@ -252,6 +300,19 @@ TEST(GridSample, GivesTheSameBitsForLargeChannelsLastResults) {
           << target;
     }
   }
+}
+
+TEST(GridSample, KeepsItsScratchSpaceWithinTheLimit) {
+  SKIP_UNLESS_CPU();
+  const auto fits = [](const DDim& shape, const DDim& points, DataType dtype = FLOAT32) {
+    const Tensor x = Full(shape, 1, dtype);
+    const Tensor grid = Full(points, 0, dtype);
+    return ScratchIsWithinLimit({x, grid}, [&] { return grid_sample(x, grid); });
+  };
+  EXPECT_TRUE(fits({1, 64, 2, 2}, {1, 256, 256, 2}));
+  EXPECT_TRUE(fits({1, 64, 2, 2}, {1, 256, 256, 2}, FLOAT64));
+  EXPECT_TRUE(fits({1, 16, 20, 128, 128}, {1, 16, 128, 128, 3}));
+  EXPECT_TRUE(fits({8, 256, 64, 64}, {8, 64, 32, 2}));
 }
 
 // A pixel that is not finite reaches the results that have it as a tap, and no others.

@@ -24,36 +24,53 @@
 
 namespace pten::cpu {
 
+// The rows of a window, through all its depth.
+constexpr int RowCount(int side, int rank) { return rank == 2 ? side : side * side; }
+
 template <class T>
 struct Windows {
-  static constexpr int64_t kCapacity = 2048;
+  static constexpr int64_t kCapacity = 8192 / sizeof(T);
 
   // The slack lets fewer points than a vector be read as a whole one.
   static constexpr int64_t kPitch = kCapacity + kMaxLanes;
 
-  int32_t corners[kPitch];  // The offset of each window's first pixel.
-  T weights[8][kPitch];     // Those of W, then of H, then of D.
+  alignas(kCacheLine) int32_t corners[kPitch];  // The offset of each window's first pixel.
+  T column_weights[4][kPitch];
+  T row_weights[4][kPitch];  // Those of H times those of D. A nearest pixel has only a column's.
   int64_t count;
+};
+
+// A plane with at most this much for each point is prefetched whole, and not window by window.
+inline constexpr int64_t kSweptBytes = 32;
+
+// The windows that will be read from a plane, for prefetching.
+struct PlacedPlane {
+  const std::byte* data = nullptr;
+  const int32_t* corners = nullptr;
+  int64_t points = 0;
 };
 
 // Some channels of one image, at some of the points of a Windows.
 template <class T>
 struct BlendJob {
   const funcs::GridAxis<T>* axes;
-  const std::byte* image;
+  const std::byte* image = nullptr;
   int64_t channel_stride;  // In bytes.
   int64_t channels;
   const Windows<T>* windows;
-  int64_t first_point;
+  int64_t first_point = 0;
   int64_t points;
+  PlacedPlane next = {};    // The first of the job after this one.
+  int64_t swept_bytes = 0;  // If not 0, this much of each plane is prefetched, in order.
   bool streams = false;  // Whether pixels, which are then whole cache lines, may bypass the cache.
 };
 
 // T is float or double, and the type of the results.
 template <class T>
 struct WindowLoops {
+  // Meanwhile it prefetches as many points from `later_coordinates`.
   void (*place)(const funcs::GridAxis<T>* axes, const T* coordinates, int64_t points,
-                Windows<T>* windows) = nullptr;
+                const T* later_coordinates, Windows<T>* windows) = nullptr;
 
   // `out` has packed rows, which are pixels if `by_pixel` and else planes. A plane of fewer points
   // than a vector is written as a whole vector. Returns whether all results are finite.

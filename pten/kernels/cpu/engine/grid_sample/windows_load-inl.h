@@ -1,4 +1,4 @@
-// Filling a vector from scattered offsets, with plain loads: hardware gathers are slower.
+// What the loops that blend windows share. They use plain loads: hardware gathers are slower.
 // The scalar target lacks the Highway operations that are called without `hn::`.
 #if defined(PTEN_WINDOWS_LOAD_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef PTEN_WINDOWS_LOAD_INL_H
@@ -7,10 +7,14 @@
 #define PTEN_WINDOWS_LOAD_INL_H
 #endif
 
+#include <hwy/cache_control.h>
+
+#include <algorithm>
 #include <type_traits>
 
 #include "pten/core/float16.h"
 #include "pten/kernels/cpu/engine/bytes-inl.h"
+#include "pten/kernels/funcs/grid_sample.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace pten::cpu::HWY_NAMESPACE {
@@ -43,33 +47,50 @@ HWY_INLINE hn::Vec<D> LoadRuns(D d, const Element* base, const int32_t* offsets)
   }
 }
 
-// Out of line, because a window needs up to 16 of these, each of up to 16 loads.
-template <class D, class Element>
-HWY_NOINLINE hn::Vec<D> LoadScattered(D d, const Element* base, const int32_t* offsets) {
-  return LoadRuns<1>(d, base, offsets);
-}
+// Where the pixels lie of a window whose corner is 0.
+template <class Element, int kSide, int kRows>
+struct WindowPixels {
+  template <class T>
+  HWY_INLINE WindowPixels(const funcs::GridAxis<T>* axes, const std::byte* image) {
+    // A window is wider than a short axis. Its spare pixels, of weight 0, repeat the last.
+    const auto offset = [axes](int axis, int64_t pixel) {
+      return pixel == 0 ? 0 : std::min(pixel, axes[axis].size - 1) * axes[axis].stride;
+    };
+    for (int k = 0; k < kSide; ++k) columns[k] = offset(0, k);
+    for (int row = 0; row < kRows; ++row) {
+      rows[row] = As<Element>(image) + offset(1, row % kSide) + offset(2, row / kSide);
+    }
+  }
 
-// Lane i of `pixels[k]` becomes `base[offsets[i] + k]`, for one load an offset.
-template <class D, class Element>
-HWY_INLINE void LoadRows(D d, const Element* base, const int32_t* offsets,
-                         hn::Vec<D> (&pixels)[2]) {
-  const auto even = LoadRuns<2, 2>(d, base, offsets);
-  const auto odd = LoadRuns<2, 2>(d, base, offsets + 1);
-  pixels[0] = hn::OddEven(hn::DupEven(odd), even);
-  pixels[1] = hn::OddEven(odd, DupOdd(even));
-}
+  HWY_INLINE void Prefetch(int64_t offset) const {
+    for (const Element* row : rows) hwy::Prefetch(row + offset);
+  }
 
-template <class D, class Element>
-HWY_INLINE void LoadRows(D d, const Element* base, const int32_t* offsets,
-                         hn::Vec<D> (&pixels)[4]) {
-  hn::Vec<D> rows[4];
-  for (size_t k = 0; k < 4; ++k) rows[k] = LoadRuns<4>(d, base, offsets + k * hn::MaxLanes(d) / 4);
-  const hn::Vec<D> even[] = {ConcatEven(d, rows[1], rows[0]), ConcatEven(d, rows[3], rows[2])};
-  const hn::Vec<D> odd[] = {ConcatOdd(d, rows[1], rows[0]), ConcatOdd(d, rows[3], rows[2])};
-  pixels[0] = ConcatEven(d, even[1], even[0]);
-  pixels[1] = ConcatEven(d, odd[1], odd[0]);
-  pixels[2] = ConcatOdd(d, even[1], even[0]);
-  pixels[3] = ConcatOdd(d, odd[1], odd[0]);
+  const Element* rows[kRows];
+  int64_t columns[kSide];
+};
+
+// A finite value times 0 is 0, and any other gives NaN.
+template <class D>
+class FiniteCheck {
+ public:
+  HWY_INLINE FiniteCheck() : seen_(hn::Zero(D())) {}
+  HWY_INLINE void Add(hn::Vec<D> values) { seen_ = hn::MulAdd(values, hn::Zero(D()), seen_); }
+  HWY_INLINE bool AllFinite() const { return hn::AllTrue(D(), hn::Eq(seen_, seen_)); }
+
+ private:
+  hn::Vec<D> seen_;
+};
+
+// The last step of every loop, along W. A nearest pixel keeps its bits, so it needs no check.
+template <class D, class V, size_t kSide>
+HWY_INLINE V SumColumns(const V (&weights)[kSide], const V* columns, int step,
+                        FiniteCheck<D>* check) {
+  V sum = hn::Zero(D());
+  if constexpr (kSide == 1) return hn::IfThenZeroElse(hn::Eq(*weights, sum), *columns);
+  for (size_t k = 0; k < kSide; ++k, columns += step) sum = hn::MulAdd(weights[k], *columns, sum);
+  check->Add(sum);
+  return sum;
 }
 
 }  // namespace pten::cpu::HWY_NAMESPACE

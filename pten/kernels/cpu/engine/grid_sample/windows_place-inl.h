@@ -6,6 +6,8 @@
 #define PTEN_WINDOWS_PLACE_INL_H
 #endif
 
+#include <hwy/cache_control.h>
+
 #include <algorithm>
 
 #include "pten/kernels/cpu/engine/bytes-inl.h"
@@ -100,6 +102,10 @@ class AxisPlacer {
     const V u = All(1) - t;
     const V taps[] = {FarWeight(t, u), NearWeight(t), NearWeight(u), FarWeight(u, t)};
     const V start = Clamp(whole - All(1), 0, last_start_);
+    if (axis_.size >= 4 && hn::AllTrue(D(), hn::Eq(start, whole - All(1)))) {  // None is padded.
+      for (int tap = 0; tap < 4; ++tap) weights[tap] = taps[tap];
+      return start;
+    }
     for (V& weight : weights) weight = All(0);
     for (int tap = 0; tap < 4; ++tap) {
       V pixel = whole + All(static_cast<T>(tap - 1));
@@ -122,18 +128,19 @@ class AxisPlacer {
 
 template <class T, int kSide, int kRank>
 void PlaceWindows(const funcs::GridAxis<T>* axes, const T* coordinates, int64_t points,
-                  Windows<T>* HWY_RESTRICT windows) {
+                  const T* later_coordinates, Windows<T>* HWY_RESTRICT windows) {
   using Placer = AxisPlacer<T, kSide>;
   using V = typename Placer::V;
   const PointLanes<T> d;
   const typename Placer::Offsets offsets;
   constexpr auto kLanes = static_cast<int64_t>(hn::MaxLanes(d));
+  constexpr int kRows = RowCount(kSide, kRank);
 
   windows->count = points;
   T padded[kLanes * kRank];
   if (points < kLanes) {
     std::fill(std::copy_n(coordinates, points * kRank, padded), std::end(padded), T{0});
-    coordinates = padded;
+    coordinates = later_coordinates = padded;
     points = kLanes;
   }
   const Placer placers[] = {Placer(axes[0]), Placer(axes[1]), Placer(axes[kRank - 1])};
@@ -144,18 +151,27 @@ void PlaceWindows(const funcs::GridAxis<T>* axes, const T* coordinates, int64_t 
     if constexpr (kRank == 3) {
       hn::LoadInterleaved3(d, coordinates + 3 * i, point[0], point[1], point[2]);
     }
+    for (int64_t k = 0; k < kLanes * kRank; k += kCacheLine / int64_t{sizeof(T)}) {
+      hwy::Prefetch(later_coordinates + kRank * i + k);
+    }
     auto corner = hn::Zero(offsets);
+    V along[kRank][kSide];
 #pragma GCC unroll 3
     for (int axis = 0; axis < kRank; ++axis) {
-      V weights[kSide];
-      corner = hn::Add(corner, placers[axis].Place(point[axis], weights));
-      for (int k = 0; k < kSide; ++k)
-        hn::StoreU(weights[k], d, windows->weights[axis * kSide + k] + i);
+      corner = hn::Add(corner, placers[axis].Place(point[axis], along[axis]));
     }
     hn::StoreU(corner, offsets, windows->corners + i);
+    for (int row = 0; row < kRows; ++row) {
+      V weight = along[1][row % kSide];
+      if constexpr (kRank == 3) weight = weight * along[2][row / kSide];
+      if constexpr (kSide == 1) along[0][0] = along[0][0] * weight;
+      if constexpr (kSide > 1) hn::StoreU(weight, d, windows->row_weights[row] + i);
+    }
+    for (int k = 0; k < kSide; ++k) hn::StoreU(along[0][k], d, windows->column_weights[k] + i);
   }
   hn::StoreU(hn::Zero(offsets), offsets, windows->corners + points);
-  for (int k = 0; k < kSide * kRank; ++k) hn::StoreU(hn::Zero(d), d, windows->weights[k] + points);
+  for (T* weights : windows->column_weights) hn::StoreU(hn::Zero(d), d, weights + points);
+  for (T* weights : windows->row_weights) hn::StoreU(hn::Zero(d), d, weights + points);
 }
 
 }  // namespace pten::cpu::HWY_NAMESPACE
