@@ -7,6 +7,7 @@
 #include <array>
 #include <bit>
 #include <cstdlib>
+#include <memory>
 #include <utility>
 #include <vector>
 
@@ -116,60 +117,78 @@ void ShuffleRows(const CPUContext& ctx, const DenseTensor& x, const Geometry& g,
                  const Indices& indices, std::byte* out) {
   std::vector<int64_t> offsets(static_cast<size_t>(indices.count()));
   for (int64_t j = 0; int64_t & offset : offsets) offset = indices[j++] * g.unit_stride;
-  const RowGather gather(ctx.simd_target(), std::move(offsets), g.unit, /*may_stream=*/false);
-  const std::span<const std::byte> readable = BytesOf(x);
+  const RowGather gather(ctx, offsets, g.unit, g.rows);
+  const std::byte* x_end = std::to_address(BytesOf(x).end());
   ctx.ParallelFor(g.rows, CeilDiv(kGrainBytes, gather.row_bytes()), [&](int64_t row, int64_t end) {
     RowCursor cursor(g, x.unchecked_data(), row);
-    std::array<const std::byte*, 256> addresses;
-    for (; row < end; row += std::ssize(addresses)) {
-      const auto batch = std::span(addresses).first(std::min(std::ssize(addresses), end - row));
-      for (const std::byte*& address : batch) address = cursor.Next();
-      gather(batch, readable, out + row * gather.row_bytes());
+    std::array<int64_t, 256> table;
+    for (; row < end; row += std::ssize(table)) {
+      const auto batch = std::span(table).first(std::min(std::ssize(table), end - row));
+      for (int64_t& offset : batch) offset = cursor.Next() - x.unchecked_data();
+      gather({x.unchecked_data(), batch, std::ranges::max(batch)}, x_end,
+             out + row * gather.row_bytes());
     }
   });
 }
+
+// These bound the scratch space of interleaving: the tables of all threads, and the offsets.
+constexpr int64_t kMaxTableBytes = 8 << 20;
+constexpr int64_t kMaxOffsets = 1 << 20;
 
 // Interleaving reads all of a row, so it needs enough indices, and enough rows to fill an entry.
 bool RepaysInterleaving(const Geometry& g, const Indices& indices) {
   constexpr int64_t kFewIndices = 64;
   return g.outer.size() == 1 && g.rows * g.unit > kEntryBytes / 2 &&
          indices.count() >= std::max(kFewIndices, indices.axis_size() / 2) &&
-         indices.axis_size() <= UINT32_MAX / kEntryBytes;
+         indices.axis_size() <= kMaxTableBytes / kEntryBytes;
 }
 
-// Several rows at a time.
-void GatherInterleaved(const CPUContext& ctx, const DenseTensor& x, const Geometry& g,
-                       const Indices& indices, GatherAcross gather, std::byte* out) {
-  const int64_t count = indices.count();
-  const Scratch<uint32_t> offsets(ctx, count);
-  ctx.ParallelFor(count, kGrainBytes / int64_t{sizeof(uint32_t)}, [&](int64_t begin, int64_t end) {
-    for (int64_t j = begin; j < end; ++j)
-      offsets[j] = static_cast<uint32_t>(indices[j] * kEntryBytes);
-  });
-
+// Several rows at a time, through a table of their `entries` positions.
+void GatherBands(const CPUContext& ctx, const DenseTensor& x, const Geometry& g, int64_t entries,
+                 std::span<const uint32_t> offsets, GatherAcross gather, Patch out) {
   const PatchCopier copy = PatchCopierFor(ctx.simd_target(), static_cast<size_t>(g.unit));
   const Patch transposed_x = {x.unchecked_data(), g.unit_stride, g.outer[0].stride};
-  const Patch output = {out, count * g.unit, g.unit};
-  const int64_t entries = indices.axis_size();
+  const int64_t count = std::ssize(offsets);
   const int64_t band_rows = kEntryBytes / g.unit;
   const int64_t bands = CeilDiv(g.rows, band_rows);
-  ctx.ParallelFor(
-      bands, OuterGrain(ctx, bands, count * kEntryBytes), [&](int64_t band, int64_t end) {
-        const Scratch<std::byte> memory(ctx, entries * kEntryBytes);
-        const Patch table = {memory.data(), kEntryBytes, g.unit};
-        for (; band < end; ++band) {
-          const int64_t row = band * band_rows;
-          const int64_t rows = std::min(band_rows, g.rows - row);
-          constexpr int64_t kTileEntries = kTileBytes / kEntryBytes;
-          for (int64_t i = 0; i < entries; i += kTileEntries) {
-            copy(transposed_x.Sub(i, row), table.Sub(i, 0),
-                 {std::min(kTileEntries, entries - i), rows});
-          }
-          ctx.ParallelFor(count, kGrainBytes / kEntryBytes, [&](int64_t first, int64_t last) {
-            gather(table.data, offsets.subspan(first, last - first), output.Sub(row, first), rows);
-          });
+  const int64_t table_bytes = entries * kEntryBytes;
+  const int64_t grain = ctx.num_threads() * table_bytes > kMaxTableBytes
+                            ? bands
+                            : OuterGrain(ctx, bands, count * kEntryBytes);
+  ctx.ParallelFor(bands, grain, [&](int64_t band, int64_t end) {
+    const Scratch<std::byte> memory(ctx, table_bytes);
+    const Patch table = {memory.data(), kEntryBytes, g.unit};
+    for (; band < end; ++band) {
+      const int64_t row = band * band_rows;
+      const int64_t rows = std::min(band_rows, g.rows - row);
+      ctx.ParallelFor(entries, kGrainBytes / kEntryBytes, [&](int64_t first, int64_t last) {
+        constexpr int64_t kTileEntries = kTileBytes / kEntryBytes;
+        for (int64_t i = first; i < last; i += kTileEntries) {
+          copy(transposed_x.Sub(i, row), table.Sub(i, 0), {std::min(kTileEntries, last - i), rows});
         }
       });
+      ctx.ParallelFor(count, kGrainBytes / kEntryBytes, [&](int64_t first, int64_t last) {
+        gather(table.data, offsets.subspan(first, last - first), out.Sub(row, first), rows);
+      });
+    }
+  });
+}
+
+void GatherInterleaved(const CPUContext& ctx, const DenseTensor& x, const Geometry& g,
+                       const Indices& indices, GatherAcross gather, std::byte* out) {
+  const Patch output = {out, indices.count() * g.unit, g.unit};
+  for (int64_t first = 0; first < indices.count(); first += kMaxOffsets) {
+    const Scratch<uint32_t> offsets(ctx, std::min(kMaxOffsets, indices.count() - first));
+    constexpr int64_t kGrain = kGrainBytes / sizeof(uint32_t);
+    ctx.ParallelFor(std::ssize(offsets), kGrain, [&](int64_t begin, int64_t end) {
+      indices.Specialized([&](const auto& list) {
+        for (int64_t j = begin; j < end; ++j) {
+          offsets[j] = static_cast<uint32_t>(list[first + j] * kEntryBytes);
+        }
+      });
+    });
+    GatherBands(ctx, x, g, indices.axis_size(), offsets, gather, output.Sub(0, first));
+  }
 }
 
 // A strided copy for each index. All have the same tiles, which only move along the axis.

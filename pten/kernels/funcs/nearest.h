@@ -33,6 +33,21 @@ class NearestAxis {
     return stays ? floor : floor + 1;
   }
 
+  // Calls `visit` with the source of each output in [begin, end).
+  template <class Visit>
+  void ForEach(int64_t begin, int64_t end, Visit visit) const {
+    constexpr auto kFloat32 = CoordinateArithmetic::kFloat32;
+    if (rounding_ == NearestRounding::kFloor && coordinates_.arithmetic == kFloat32) {
+      // The usual rule, in a copy whose options the compiler can see, so the loop tests none.
+      NearestAxis known = *this;
+      known.rounding_ = NearestRounding::kFloor;
+      known.coordinates_.arithmetic = kFloat32;
+      for (int64_t j = begin; j < end; ++j) visit(known(j));
+    } else {
+      for (int64_t j = begin; j < end; ++j) visit((*this)(j));
+    }
+  }
+
  private:
   PT_HOST_DEVICE bool IsToNearest() const {
     return rounding_ >= NearestRounding::kRoundPreferFloor;

@@ -2,6 +2,7 @@
 
 #include "pten/infermeta/indexing.h"
 #include "pten/tests/support/harness.h"
+#include "pten/tests/support/scratch_limit.h"
 
 namespace pten::test {
 namespace {
@@ -132,6 +133,41 @@ TEST(Gather, SharesLongListsAndLargeSlicesAmongThreads) {
   const Case cases[] = {{{1000}, 0, 100'001}, {{300, 192}, 0, 1000}, {{3, 100, 5}, 1, 9001},
                         {{2000, 9, 6}, 1, 7}, {{30'000, 5}, 1, 3},   {{2, 3, 40'000}, 1, 2}};
   for (const Case& c : cases) Check(c, FLOAT32, {Form::kContiguous});
+}
+
+// The loops differ where no index has to be wrapped.
+TEST(Gather, TakesIndicesThatAreNeverNegative) {
+  std::vector<int64_t> values(131);
+  for (int64_t j = 0; int64_t & value : values) value = j++ * 17 % 41;
+  for (const DataType index_dtype : {INT32, INT64}) {
+    const Array index = IndexOf(values, index_dtype);
+    for (const DataType dtype : kDtypeOfEachSize) {
+      EXPECT_TRUE(Gathers(RandomBits(dtype, {41}), index, 0));
+      EXPECT_TRUE(Gathers(RandomBits(dtype, {41, 3}), index, 0, {Form::kContiguous}));
+      EXPECT_TRUE(Gathers(RandomBits(dtype, {19, 41}), index, 1, {Form::kContiguous}));
+    }
+  }
+}
+
+// The first has too long rows for each of 8 threads to interleave its own, and the second takes
+// its indices in two parts.
+TEST(Gather, PicksFromSeveralLongRowsAndByLongLists) {
+  SKIP_UNLESS_CPU();
+  Check({{8, 70'001}, 1, 40'001}, FLOAT32, {Form::kContiguous});
+  Check({{3, 50}, 1, 1'050'001}, FLOAT32, {Form::kContiguous});
+}
+
+TEST(Gather, KeepsItsScratchSpaceWithinTheLimit) {
+  SKIP_UNLESS_CPU();
+  const auto check = [](const Tensor& x, int64_t count) {
+    const Tensor index = expand(Full({1}, 0, INT32), {count});
+    EXPECT_TRUE(ScratchIsWithinLimit({x, index}, [&] { return gather(x, index, -1); }))
+        << x.dims() << " by " << count;
+  };
+  check(Full({9, 2}, 1, UINT8), 5'000'000);
+  check(Full({9, 3'000'000}, 1, UINT8), 1'500'000);
+  check(Full({17, 500'000}, 1, UINT8), 250'000);
+  check(transpose(Full({30'000, 8, 32}, 1, FLOAT32), {2, 1, 0}), 15'000);
 }
 
 TEST(Gather, WritesOutputsLargerThanTheCache) {

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "pten/tests/support/harness.h"
+#include "pten/tests/support/scratch_limit.h"
 
 namespace pten::test {
 namespace {
@@ -174,6 +175,43 @@ TEST(Interpolate, LongRows) {
             {.from = {30'011}, .to = {17'003}, .batch = 1, .channels = 2},
             {.from = {5}, .to = {70'001}, .batch = 1, .channels = 1}},
            kByteAndWord);
+}
+
+// A row of up to eight vectors stays in registers, and too few rows would not be shuffled at all.
+TEST(Interpolate, ManyRowsOfEachNumberOfVectors) {
+  SKIP_UNLESS_CPU();
+  for (const DataType dtype : {UINT8, FLOAT16, FLOAT32}) {
+    for (int64_t bytes = 12; bytes < 640; bytes += 28) {
+      const int64_t width = bytes / ElementSize(dtype);
+      for (const int64_t from : {width / 3, width / 2, width * 4 / 5, width * 2}) {
+        Check({.from = {3, from}, .to = {7, width}, .batch = 1, .channels = 2}, dtype,
+              DataLayout::NCHW, kRowForms);
+      }
+    }
+  }
+}
+
+// The tables cover a tile of the output, or a group of small planes, and the last one is partial.
+TEST(Interpolate, MoreRowsAndColumnsThanOneTableHolds) {
+  SKIP_UNLESS_CPU();
+  CheckAll({{.from = {4, 1500}, .to = {9, 4099}, .batch = 1, .channels = 2},
+            {.from = {1700, 3}, .to = {4099, 5}},
+            {.from = {30, 40, 2}, .to = {67, 71, 3}},
+            {.from = {5, 9}, .to = {11, 19}, .channels = 53}},
+           kByteAndWord, kRowForms);
+}
+
+TEST(Interpolate, NearestKeepsItsScratchSpaceWithinTheLimit) {
+  SKIP_UNLESS_CPU();
+  const std::pair<DDim, DDim> cases[] = {{{1, 1, 3}, {1, 1, 5'000'000}},
+                                         {{1, 3, 1}, {1, 5'000'000, 1}},
+                                         {{3, 1, 1}, {5'000'000, 1, 1}},
+                                         {{1, 1, 2'000'003}, {1, 9, 300'000}}};
+  for (const auto& [from, to] : cases) {
+    const Tensor x = Full({1, 1, from[0], from[1], from[2]}, 1, UINT8);
+    const InterpolateOptions options = {.size = to};
+    EXPECT_TRUE(ScratchIsWithinLimit({x}, [&] { return interpolate(x, options); })) << to;
+  }
 }
 
 TEST(Interpolate, HugePixels) {

@@ -9,13 +9,21 @@
 namespace pten::cpu {
 namespace {
 
-// This loop is so short that the processor runs far ahead by itself.
-template <int64_t kUnit>
-void GatherWords(UnitRow row, Indices indices, int64_t begin, int64_t end, std::byte* out) {
+// This loop is so short that the processor runs far ahead by itself: the shorter, the further.
+template <int64_t kUnit, class List>
+void MoveWords(const std::byte* row, int64_t stride, const List indices, int64_t begin, int64_t end,
+               std::byte* out) {
 #pragma GCC unroll 4
   for (int64_t j = begin; j < end; ++j, out += kUnit) {
-    std::memcpy(out, row.data + indices[j] * row.stride, kUnit);
+    std::memcpy(out, row + indices[j] * stride, kUnit);
   }
+}
+
+template <int64_t kUnit>
+void GatherWords(UnitRow row, Indices indices, int64_t begin, int64_t end, std::byte* out) {
+  if (row.stride != kUnit) return MoveWords<kUnit>(row.data, row.stride, indices, begin, end, out);
+  indices.Specialized(
+      [&](const auto& list) { MoveWords<kUnit>(row.data, kUnit, list, begin, end, out); });
 }
 
 }  // namespace

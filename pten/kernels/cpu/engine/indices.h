@@ -23,6 +23,14 @@ class Indices {
     return funcs::WrapIndex(AsGiven(position), axis_size_);
   }
 
+  // Calls `use` with something that is indexed like this, but knows the type of the indices, and
+  // wraps none if it need not. That counts where each index moves only a few bytes.
+  template <class Use>
+  void Specialized(const Use& use) const {
+    if (any_negative_) return use(*this);
+    is_wide_ ? use(static_cast<const int64_t*>(data_)) : use(static_cast<const int32_t*>(data_));
+  }
+
  private:
   int64_t AsGiven(int64_t position) const {
     return is_wide_ ? static_cast<const int64_t*>(data_)[position]
@@ -31,6 +39,7 @@ class Indices {
 
   const void* data_;
   bool is_wide_;
+  bool any_negative_ = false;
   int64_t count_;
   int64_t axis_size_;
 };

@@ -2,15 +2,15 @@
 //
 // Neighbouring outputs of a resize come from neighbouring inputs, so a vector of them is one load
 // and one shuffle. The shuffles are planned once, for any ratio, stride and element size, and are
-// replayed on every row.
+// replayed on every row. A row that comes twice is loaded and shuffled once.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <span>
-#include <vector>
 
-#include "pten/backends/cpu/simd_target.h"
+#include "pten/backends/cpu/cpu_context.h"
+#include "pten/kernels/cpu/engine/gather_plan.h"
 #include "pten/kernels/cpu/engine/tiles.h"
 
 namespace pten::cpu {
@@ -25,56 +25,45 @@ inline std::span<const std::byte> BytesOf(const DenseTensor& tensor) {
   return {memory + range.begin, memory + range.end};
 }
 
-// What a target's shuffle can do. A lane is the least that it moves.
-struct Shuffle {
-  int64_t lane_bytes = 0;
-  int64_t window_bytes = 0;
-  int64_t vector_bytes = 0;
+// Rows at `offsets` bytes from `base`, so that one table serves every plane of a tensor.
+struct RowList {
+  const std::byte* base;
+  Offsets offsets;
+  int64_t highest;  // No offset is higher.
 };
 
-// A step loads a window of the row, shuffles it, and stores a whole vector. Whatever the vector
-// holds past the step's share is overwritten by the next step.
-struct GatherPlan {
-  std::vector<int64_t> offsets;
-  int64_t unit = 0;
+// The loops that carry out a plan on one target. One without steps needs only `rows`.
+struct RowLoops {
+  using Rows = void (*)(const GatherPlan&, const std::byte* base, Offsets, std::byte* out);
 
-  Shuffle shuffle;
-  int64_t step_units = 0;  // 0 if the units are copied one by one.
-  int64_t step_count = 0;
+  // For rows that all the steps have room for.
+  Rows rows = nullptr;
 
-  // For each step, where its window begins and a vector of lane indices. Whole factors such as 2
-  // and -1 repeat the first step at a fixed distance, and then only that one is listed.
-  std::vector<int32_t> windows;
-  std::vector<uint8_t> patterns;
-  int64_t window_stride = 0;
-
-  // The bytes that the steps read and write, which may reach beyond the row. Where there is no room
-  // for that, the first `inner_steps` stay inside it.
-  int64_t read_begin = 0;
-  int64_t read_end = 0;
-  int64_t write_end = 0;
-  int64_t inner_steps = 0;
-
-  int64_t row_bytes() const { return std::ssize(offsets) * unit; }
+  // For any other row: the steps that stay inside it, and then the units from `first` on.
+  void (*inner_steps)(const GatherPlan&, const std::byte* row, std::byte* out) = nullptr;
+  void (*units)(const GatherPlan&, int64_t first, const std::byte* row, std::byte* out) = nullptr;
 };
 
 class RowGather {
  public:
-  using Rows = std::span<const std::byte* const>;
-  using Loop = void (*)(const GatherPlan&, Rows, std::span<const std::byte>, std::byte*);
-
-  // Output j is the `unit` bytes at `offsets[j]` bytes from a row's address.
+  // Output j is the `unit` bytes at `offsets[j]` bytes from a row's address. `offsets` is borrowed.
+  // `rows` is about how many will be gathered, as a few do not repay the planning.
   //
   // `may_stream` allows stores that bypass the cache, which spare the read of each line that an
   // ordinary store makes first. It promises that each output begins on a cache line.
-  RowGather(SimdTarget target, std::vector<int64_t> offsets, int64_t unit, bool may_stream);
+  RowGather(const CPUContext& ctx, Offsets offsets, int64_t unit, int64_t rows,
+            bool may_stream = false);
 
   int64_t row_bytes() const { return plan_.row_bytes(); }
 
   // Writes a row of output for each of `rows`, without gaps, from `out` on. Vector loads may pass
-  // the bytes that a row needs, but stay within `readable`.
-  void operator()(Rows rows, std::span<const std::byte> readable, std::byte* out) const {
-    loop_(plan_, rows, readable, out);
+  // the bytes that a row needs, but not `input_end`.
+  void operator()(const RowList& rows, const std::byte* input_end, std::byte* out) const;
+
+  // For one row, which is all that may be read.
+  void operator()(std::span<const std::byte> row, std::byte* out) const {
+    constexpr int64_t kOnlyOffset[] = {0};
+    (*this)({row.data(), kOnlyOffset, 0}, row.data() + row.size(), out);
   }
 
   // Each thread calls this after its last rows, so that other threads see streamed stores.
@@ -83,7 +72,7 @@ class RowGather {
  private:
   GatherPlan plan_;
   bool streams_;
-  Loop loop_;
+  RowLoops loops_;
 };
 
 }  // namespace pten::cpu

@@ -1,150 +1,191 @@
+// Two tables say where the output comes from: one for the units of a row, which RowGather turns
+// into shuffles, and one for the rows of a plane. Both are made once and serve every plane. An
+// output that would need long tables is cut into tiles, each with its own.
 #include "pten/kernels/cpu/engine/resize/resize_nearest.h"
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <cstdlib>
-#include <vector>
+#include <memory>
+#include <utility>
 
 #include "pten/core/ceil_div.h"
 #include "pten/kernels/cpu/engine/copy.h"
+#include "pten/kernels/cpu/engine/outer_grain.h"
 #include "pten/kernels/cpu/engine/row_gather.h"
 #include "pten/kernels/nearest_geometry.h"
+#include "pten/kernels/scratch.h"
 
 namespace pten::cpu {
 namespace {
 
-// These bound the tables, however long an axis is. A longer row is done in strips.
-constexpr int64_t kMaxStripUnits = 8192;
-constexpr int64_t kMaxStripBytes = 1 << 20;
-constexpr int64_t kMaxTabledRows = 1 << 16;
+using Axis = NearestGeometry::Axis;
 
-// Lists the input row of each output row, in order.
-class RowCursor {
- public:
-  RowCursor(const NearestGeometry& geometry, std::span<const int64_t> height_offsets,
-            const std::byte* input, int64_t first_row)
-      : geometry_(geometry),
-        height_offsets_(height_offsets),
-        input_(input),
-        h_(first_row % geometry.height.size),
-        d_(first_row / geometry.height.size % geometry.depth.size),
-        c_(first_row / geometry.height.size / geometry.depth.size % geometry.plane.size),
-        n_(first_row / geometry.rows_per_batch()) {}
+// These bound the tables, of which each thread may have its own.
+constexpr int64_t kMaxTileUnits = 4096;
+constexpr int64_t kMaxTileRows = 4096;
+constexpr int64_t kMaxShuffledBytes = 32 << 10;
+constexpr int64_t kMaxRowBytes = 1 << 20;
 
-  void Fill(std::span<const std::byte*> rows) {
-    const NearestGeometry& g = geometry_;
-    while (!rows.empty()) {
-      const std::byte* slice =
-          input_ + n_ * g.batch.stride + c_ * g.plane.stride + g.depth.OffsetOf(d_);
-      const auto count = static_cast<size_t>(std::min(std::ssize(rows), g.height.size - h_));
-      const auto h = static_cast<size_t>(h_);
-      if (height_offsets_.empty()) {
-        for (size_t i = 0; i < count; ++i) {
-          rows[i] = slice + g.height.OffsetOf(static_cast<int64_t>(h + i));
-        }
-      } else {
-        for (size_t i = 0; i < count; ++i) rows[i] = slice + height_offsets_[h + i];
-      }
-      rows = rows.subspan(count);
-      h_ += static_cast<int64_t>(count);
-      if (Wraps(h_, g.height) && Wraps(++d_, g.depth) && Wraps(++c_, g.plane)) ++n_;
+// Small planes are listed together, up to this many rows, to share the cost of a call.
+constexpr int64_t kGroupRows = 512;
+
+// Some consecutive indices of an axis of the output.
+struct Range {
+  int64_t first;
+  int64_t count;
+};
+
+// Cuts an axis into nearly equal ranges.
+struct Cut {
+  Cut(int64_t axis_size, int64_t most)
+      : size(axis_size),
+        step(size <= most ? size : CeilDiv(size, CeilDiv(size, most))),
+        parts(size <= most ? 1 : CeilDiv(size, step)) {}
+
+  Range operator[](int64_t part) const { return {part * step, std::min(step, size - part * step)}; }
+
+  int64_t size;
+  int64_t step;
+  int64_t parts;
+};
+
+// Lays `table[0, inner)` down once for each index of `range`, moved by that index's offset in the
+// input. Returns the new length.
+int64_t Extend(int64_t* table, int64_t inner, const Axis& axis, Range range) {
+  const int64_t stride = axis.stride;
+  int64_t* next = table + inner;
+  const int64_t origin = axis.OffsetOf(range.first);
+  for (int64_t i = 0; i < inner; ++i) table[i] += origin;
+  if (inner == 1) {
+    const int64_t start = *table - origin;
+    axis.source.ForEach(range.first + 1, range.first + range.count,
+                        [&](int64_t source) { *next++ = start + source * stride; });
+  } else {
+    for (int64_t j = 1; j < range.count; ++j) {
+      const int64_t shift = axis.OffsetOf(range.first + j) - origin;
+      for (int64_t i = 0; i < inner; ++i) *next++ = table[i] + shift;
     }
   }
+  return inner * range.count;
+}
 
- private:
-  static bool Wraps(int64_t& index, const NearestGeometry::Axis& axis) {
-    if (index < axis.size) return false;
-    index = 0;
-    return true;
+// Where it can, makes the batch a part of the planes, so that small images are listed together.
+NearestGeometry WithImagesAsPlanes(NearestGeometry g) {
+  const bool images_adjoin = g.out_batch_stride == g.rows_per_batch() * g.row_units() * g.unit;
+  if (images_adjoin && (g.plane.size == 1 || g.batch.stride == g.plane.size * g.plane.stride)) {
+    if (g.plane.size == 1) g.plane.stride = g.batch.stride;
+    g.plane.size *= std::exchange(g.batch.size, 1);
   }
-
-  const NearestGeometry& geometry_;
-  std::span<const int64_t> height_offsets_;
-  const std::byte* input_;
-  int64_t h_, d_, c_, n_;
-};
+  return g;
+}
 
 class Resizer {
  public:
   Resizer(const CPUContext& ctx, const DenseTensor& x, const NearestGeometry& geometry,
           const DenseTensor& out)
       : ctx_(ctx),
-        g_(geometry),
+        g_(WithImagesAsPlanes(geometry)),
         input_(x.unchecked_data()),
-        readable_(BytesOf(x)),
+        input_end_(std::to_address(BytesOf(x).end())),
         output_(out.unchecked_data()),
-        rows_(g_.batch.size * g_.rows_per_batch()),
-        row_bytes_(g_.row_units() * g_.unit) {
-    if (g_.height.size > kMaxTabledRows) return;
-    height_offsets_.resize(static_cast<size_t>(g_.height.size));
-    for (int64_t h = 0; int64_t & offset : height_offsets_) offset = g_.height.OffsetOf(h++);
-  }
+        row_bytes_(g_.row_units() * g_.unit),
+        channels_(g_.channel.size, MostUnits()),
+        widths_(g_.width.size, std::max<int64_t>(MostUnits() / g_.channel.size, 1)),
+        heights_(g_.height.size, kMaxTileRows),
+        depths_(g_.depth.size, std::max<int64_t>(kMaxTileRows / g_.height.size, 1)),
+        groups_(g_.plane.size, std::max<int64_t>(kGroupRows / g_.height.size / g_.depth.size, 1)) {}
 
   void Run() const {
-    const int64_t most_units = std::clamp<int64_t>(kMaxStripBytes / g_.unit, 1, kMaxStripUnits);
-    const int64_t strips = CeilDiv(g_.row_units(), most_units);
-    const int64_t strip_units = CeilDiv(g_.row_units(), strips);
-    // Threads share out the strips or the rows, whichever there are more of.
-    ctx_.ParallelFor(strips, rows_ >= strips ? strips : 1, [&](int64_t begin, int64_t end) {
-      for (int64_t strip = begin; strip < end; ++strip) {
-        const int64_t first = strip * strip_units;
-        if (first < g_.row_units()) RunStrip(first, std::min(strip_units, g_.row_units() - first));
+    const int64_t tiles = channels_.parts * widths_.parts * heights_.parts * depths_.parts;
+    const int64_t tile_bytes = g_.batch.size * g_.rows_per_batch() * row_bytes_ / tiles;
+    // Threads share out the tiles if there are enough, and else the rows of each.
+    const int64_t grain = tiles == 1 ? 1 : OuterGrain(ctx_, tiles, tile_bytes);
+    ctx_.ParallelFor(tiles, grain, [&](int64_t begin, int64_t end) {
+      for (int64_t tile = begin; tile < end; ++tile) {
+        int64_t rest = tile;
+        const auto next = [&](const Cut& cut) {
+          return cut[std::exchange(rest, rest / cut.parts) % cut.parts];
+        };
+        RunTile({next(channels_), next(widths_), next(heights_), next(depths_)});
       }
     });
   }
 
  private:
-  static constexpr int64_t kBatchRows = 256;
+  // It spans all the planes. If it has several indices of one axis, it has all of the axis before,
+  // so its units are adjacent in the output, and so are its rows.
+  struct Tile {
+    Range channel, width, height, depth;
+  };
 
-  void RunStrip(int64_t first_unit, int64_t units) const {
-    std::vector<int64_t> offsets(static_cast<size_t>(units));
-    int64_t w = first_unit / g_.channel.size;
-    int64_t c = first_unit % g_.channel.size;
-    // Offsets count from the strip's first pixel, so they stay small in a row of any length.
-    const int64_t origin = g_.width.OffsetOf(w);
-    for (int64_t& offset : offsets) {
-      offset = g_.width.OffsetOf(w) - origin + c * g_.channel.stride;
-      if (++c == g_.channel.size) c = 0, ++w;
-    }
-    std::byte* output = output_ + first_unit * g_.unit;
-    const auto row_starts = std::bit_cast<int64_t>(output) | row_bytes_ | g_.out_batch_stride;
-    const bool may_stream = rows_ * row_bytes_ >= kStreamingBytes && row_starts % kCacheLine == 0;
-    const RowGather gather(ctx_.simd_target(), std::move(offsets), g_.unit, may_stream);
-    ctx_.ParallelFor(
-        rows_, CeilDiv(kGrainBytes, gather.row_bytes()),
-        [&](int64_t begin, int64_t end) { RunRows(gather, input_ + origin, output, begin, end); });
+  int64_t MostUnits() const {
+    const int64_t most_bytes = g_.unit < kCacheLine ? kMaxShuffledBytes : kMaxRowBytes;
+    return std::clamp<int64_t>(most_bytes / g_.unit, 1, kMaxTileUnits);
   }
 
-  void RunRows(const RowGather& gather, const std::byte* input, std::byte* output, int64_t row,
-               int64_t end) const {
-    // One gather writes adjacent rows. Those of a strip are not, nor those of spaced-out images.
-    const int64_t most_rows = gather.row_bytes() == row_bytes_ ? kBatchRows : 1;
-    const bool images_adjoin = g_.out_batch_stride == g_.rows_per_batch() * row_bytes_;
-    const int64_t run_rows = images_adjoin ? rows_ : g_.rows_per_batch();
+  Scratch<int64_t> ListUnits(const Tile& tile) const {
+    Scratch<int64_t> table(ctx_, tile.channel.count * tile.width.count);
+    table[0] = 0;
+    const int64_t pixel = Extend(table.data(), 1, g_.channel, tile.channel);
+    Extend(table.data(), pixel, g_.width, tile.width);
+    return table;
+  }
 
-    RowCursor cursor(g_, height_offsets_, input, row);
-    std::array<const std::byte*, kBatchRows> sources;
-    while (row < end) {
-      const int64_t in_run = row % run_rows;
-      const int64_t count = std::min({most_rows, end - row, run_rows - in_run});
-      const std::span batch(sources.data(), static_cast<size_t>(count));
-      cursor.Fill(batch);
-      std::byte* target = output + row / run_rows * g_.out_batch_stride + in_run * row_bytes_;
-      gather(batch, readable_, target);
-      row += count;
-    }
-    gather.Finish();
+  Scratch<int64_t> ListRows(const Tile& tile) const {
+    Scratch<int64_t> table(ctx_, tile.height.count * tile.depth.count * groups_.step);
+    table[0] = 0;
+    const int64_t slice = Extend(table.data(), 1, g_.height, tile.height);
+    const int64_t plane = Extend(table.data(), slice, g_.depth, tile.depth);
+    Extend(table.data(), plane, g_.plane, {0, groups_.step});
+    return table;
+  }
+
+  void RunTile(const Tile& tile) const {
+    const Scratch<int64_t> units = ListUnits(tile);
+    const Scratch<int64_t> rows = ListRows(tile);
+    const int64_t highest_row = std::ranges::max(rows);
+    const int64_t group_rows = std::ssize(rows);
+    const int64_t image_rows = tile.height.count * tile.depth.count * g_.plane.size;
+    const int64_t group_stride = groups_.step * g_.depth.size * g_.height.size * row_bytes_;
+
+    std::byte* output = output_ +
+                        (tile.depth.first * g_.height.size + tile.height.first) * row_bytes_ +
+                        (tile.width.first * g_.channel.size + tile.channel.first) * g_.unit;
+    const auto row_starts = std::bit_cast<int64_t>(output) | row_bytes_ | g_.out_batch_stride;
+    const bool may_stream = g_.batch.size * g_.rows_per_batch() * row_bytes_ >= kStreamingBytes &&
+                            row_starts % kCacheLine == 0;
+    const RowGather gather(ctx_, units, g_.unit, g_.batch.size * image_rows, may_stream);
+    // One gather writes adjacent rows, which parts of rows are not.
+    const int64_t most_rows = gather.row_bytes() == row_bytes_ ? group_rows : 1;
+
+    const int64_t grain = RoundUp(CeilDiv(kGrainBytes, gather.row_bytes()), 2);  // Keeps pairs.
+    ctx_.ParallelFor(g_.batch.size * image_rows, grain, [&](int64_t row, int64_t end) {
+      while (row < end) {
+        const int64_t image = row / image_rows;
+        const int64_t in_image = row % image_rows;
+        const int64_t group = in_image / group_rows;
+        const int64_t first = in_image % group_rows;
+        const int64_t count =
+            std::min({most_rows, end - row, image_rows - in_image, group_rows - first});
+        const std::byte* base =
+            input_ + image * g_.batch.stride + group * groups_.step * g_.plane.stride;
+        gather({base, {rows.data() + first, static_cast<size_t>(count)}, highest_row}, input_end_,
+               output + image * g_.out_batch_stride + group * group_stride + first * row_bytes_);
+        row += count;
+      }
+      gather.Finish();
+    });
   }
 
   const CPUContext& ctx_;
   const NearestGeometry g_;
   const std::byte* input_;
-  std::span<const std::byte> readable_;
+  const std::byte* input_end_;
   std::byte* output_;
-  int64_t rows_;
   int64_t row_bytes_;
-  std::vector<int64_t> height_offsets_;
+  Cut channels_, widths_, heights_, depths_;
+  Cut groups_;  // Of planes.
 };
 
 }  // namespace
@@ -152,13 +193,14 @@ class Resizer {
 void ResizeNearest(const CPUContext& ctx, const DenseTensor& x, const funcs::NearestAxes& axes,
                    const DenseTensor& out) {
   if (out.numel() == 0) return;
+  const NearestGeometry g(x, axes, out);
+  const bool scattered = g.channel.size > 1 || (g.unit < 16 && std::abs(g.width.stride) > g.unit);
+  if (!scattered) return Resizer(ctx, x, g, out).Run();
   const auto resize = [&](const DenseTensor& from, const DenseTensor& to) {
     Resizer(ctx, from, NearestGeometry(from, axes, to), to).Run();
   };
-  const NearestGeometry g(x, axes, out);
-  const bool scattered = g.channel.size > 1 || (g.unit < 16 && std::abs(g.width.stride) > g.unit);
   const auto copy = [&](const DenseTensor& from, const DenseTensor& to) { Copy(ctx, from, to); };
-  scattered ? ResizeScattered(ctx.allocator(), x, g, out, resize, copy) : resize(x, out);
+  ResizeScattered(ctx.allocator(), x, g, out, resize, copy);
 }
 
 }  // namespace pten::cpu

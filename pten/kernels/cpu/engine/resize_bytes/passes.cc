@@ -56,7 +56,7 @@ class Block {
                 blend_step_),
         ring_rows_(band.taps.taps() + kFilterRows - 1) {
     if (filter_.output_slots().back() >= size_ || size_ < blend_step_) {
-      squeeze_.emplace(ctx.simd_target(), filter_.output_slots(), 1, /*may_stream=*/false);
+      squeeze_.emplace(ctx, filter_.output_slots(), 1, x.count() * band.size);
     }
   }
 
@@ -94,9 +94,8 @@ class Block {
         const BlendTaps taps = {&ring[(first - origin) % ring_rows_], band_.taps.weights(y), count};
         std::byte* out = target + y * out_.row_stride;
         if (squeeze_) {
-          const std::byte* const sources[] = {blended.data()};
           blend(taps, filter_.slots(), blended.data());
-          (*squeeze_)(sources, blended, out);
+          (*squeeze_)(blended, out);
         } else {
           blend(taps, size_, out);
         }
