@@ -6,6 +6,7 @@
 #include "pten/core/ceil_div.h"
 #include "pten/core/kernel_registry.h"
 #include "pten/infermeta/elementwise.h"
+#include "pten/kernels/cpu/engine/resize/parts.h"
 #include "pten/kernels/cpu/engine/resize/resize_nearest.h"
 #include "pten/kernels/cpu/engine/resize/resize_separable.h"
 #include "pten/kernels/cpu/engine/resize/transposed_conv.h"
@@ -18,46 +19,66 @@ namespace {
 using Inputs = std::vector<const DenseTensor*>;
 
 // Sums are taken a block at a time, so that the terms meet in the cache and scratch stays small.
-constexpr int64_t kBlockElements = 1 << 16;
+constexpr int64_t kBlockElements = 1 << 15;
+constexpr int64_t kMaxBlocksAtOnce = 16;
+
+// The pixels of an input that cover a block of the result. Repeated, they have the shape `grown`,
+// in which the block begins at `margin`.
+struct Cover {
+  DenseTensor pixels;
+  DDim grown;
+  DDim margin = {0, 0, 0, 0};
+};
+
+Cover CoverOf(const DenseTensor& x, const DDim& out_dims, const BoxGrid::Cell& block) {
+  auto [first, dims] = block;
+  Cover cover = {.pixels = {}, .grown = dims};
+  for (const int axis : {2, 3}) {
+    const int64_t factor = out_dims[axis] / x.dims()[axis];
+    const int64_t repeats = std::min(factor, dims[axis]);
+    cover.margin[axis] = repeats - std::min(factor - first[axis] % factor, repeats);
+    first[axis] /= factor;
+    dims[axis] = CeilDiv(cover.margin[axis] + dims[axis], repeats);
+    cover.grown[axis] = dims[axis] * repeats;
+  }
+  cover.pixels = Box(x, first, dims);
+  return cover;
+}
 
 // Adds from left to right. Halves are added in float32, and rounded once.
-void SumBlock(const CPUContext& ctx, const std::vector<DenseTensor>& terms, DenseTensor out) {
-  const DataType dtype = out.dtype();
-  const bool widens = IsFloating(dtype) && SizeOf(dtype) < sizeof(float);
-  const MetaTensor meta(widens ? DataType::FLOAT32 : dtype, out.dims());
-  DenseTensor sum = widens ? DenseTensor(ctx.allocator(), meta) : out;
-  const DenseTensor addend(ctx.allocator(), meta);
-  for (const DenseTensor& term : terms) {
-    DenseTensor x = term;
+void SumBlock(const CPUContext& ctx, const Inputs& inputs, const DenseTensor& out,
+              const BoxGrid::Cell& block) {
+  const bool widens = IsFloating(out.dtype()) && SizeOf(out.dtype()) < sizeof(float);
+  const DataType dtype = widens ? DataType::FLOAT32 : out.dtype();
+  DenseTensor target = Box(out, block.first, block.dims);
+  target.Resize(block.dims);
+  DenseTensor sum;
+  for (const DenseTensor* const& x : inputs) {
+    auto [pixels, grown, margin] = CoverOf(*x, out.dims(), block);
     if (widens) {
-      x = DenseTensor(ctx.allocator(), MetaTensor(meta.dtype(), term.dims()));
-      KernelFor<ops::cast>(ctx, dtype)(ctx, term, meta.dtype(), &x);
+      DenseTensor widened(ctx.allocator(), {dtype, pixels.dims()});
+      KernelFor<ops::cast>(ctx, out.dtype())(ctx, pixels, dtype, &widened);
+      pixels = widened;
     }
-    const bool is_first = &term == terms.data();
-    ResizeNearest(ctx, x, RepeatingAxes(x, out), is_first ? sum : addend);
-    if (!is_first) KernelFor<ops::add>(ctx, meta.dtype())(ctx, sum, addend, &sum);
+    const DenseTensor repeated(ctx.allocator(), {dtype, grown});
+    ResizeNearest(ctx, pixels, RepeatingAxes(pixels, repeated), repeated);
+    const DenseTensor term = Box(repeated, margin, block.dims);
+    if (&x == inputs.data()) {
+      sum = term;
+    } else {
+      DenseTensor next = widens ? sum : target;
+      KernelFor<ops::add>(ctx, dtype)(ctx, sum, term, &next);
+      sum = next;
+    }
   }
-  if (widens) KernelFor<ops::cast>(ctx, meta.dtype())(ctx, sum, dtype, &out);
+  if (widens) KernelFor<ops::cast>(ctx, dtype)(ctx, sum, out.dtype(), &target);
 }
 
 void SumRepeated(const CPUContext& ctx, const Inputs& inputs, const DenseTensor& out) {
-  const int64_t batch = out.dims()[0];
-  const int64_t channels = out.dims()[1];
-  const int64_t planes = std::max<int64_t>(kBlockElements / (out.dims()[2] * out.dims()[3]), 1);
-  const int64_t block_images = std::max<int64_t>(planes / channels, 1);
-  const int64_t blocks_per_image = CeilDiv(channels, planes);
-  const int64_t blocks = CeilDiv(batch, block_images) * blocks_per_image;
-  ctx.ParallelFor(blocks, 1, [&](int64_t begin, int64_t end) {
-    for (int64_t block = begin; block < end; ++block) {
-      const auto part = [&](const DenseTensor& tensor) {
-        return Narrow(Narrow(tensor, 0, block / blocks_per_image * block_images, block_images), 1,
-                      block % blocks_per_image * planes, planes);
-      };
-      std::vector<DenseTensor> terms;
-      terms.reserve(inputs.size());
-      for (const DenseTensor* x : inputs) terms.push_back(part(*x));
-      SumBlock(ctx, terms, part(out));
-    }
+  const BoxGrid blocks(out.dims(), InnermostBox(out.dims(), kBlockElements));
+  const int64_t grain = GrainForAtMost(ctx, kMaxBlocksAtOnce, blocks.size());
+  ctx.ParallelFor(blocks.size(), grain, [&](int64_t begin, int64_t end) {
+    for (int64_t i = begin; i < end; ++i) SumBlock(ctx, inputs, out, blocks[i]);
   });
 }
 

@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "pten/tests/support/harness.h"
+#include "pten/tests/support/scratch_limit.h"
 
 namespace pten::test {
 namespace {
@@ -91,6 +92,12 @@ TEST(UpsamplingBilinear, EnoughForTilesAndThreads) {
     Check(shape, 3, FLOAT32, {Form::kContiguous});
   }
   Check({1, 1, 2, 2100}, 4, FLOAT16, {Form::kContiguous});
+}
+
+TEST(UpsamplingBilinear, TakesAHugeWeightInLittleScratchSpace) {
+  SKIP_UNLESS_CPU();
+  const Tensors inputs = {Full({1, 1, 2, 2}, 1, FLOAT16), Full({1, 1, 3000, 3000}, 1, FLOAT16)};
+  EXPECT_TRUE(ScratchIsWithinLimit(inputs, [&] { return upsampling(inputs, {1500}, kBilinear); }));
 }
 
 TEST(UpsamplingBilinear, BordersFade) {

@@ -1,4 +1,5 @@
 #include "pten/tests/support/harness.h"
+#include "pten/tests/support/scratch_limit.h"
 
 namespace pten::test {
 namespace {
@@ -106,15 +107,28 @@ TEST(Upsampling, ConcatenatesOutputsLargerThanTheCache) {
         {Form::kOffset});
 }
 
-// Sums are cut into blocks of several images, of several planes, or of one plane.
+// Sums are cut into blocks of several images, of several planes, of rows, or of part of a row.
 TEST(Upsampling, SumsAnyNumberOfPlanes) {
   const Case cases[] = {{{{0, 2, 3, 3}, {0, 2, 1, 2}}, {2}, 6, 6},
                         {{{2, 0, 3, 3}, {2, 0, 1, 2}}, {2}, 6, 6},
                         {{{47, 3, 9, 16}, {47, 3, 3, 4}}, {2}, 18, 32},
                         {{{2, 7, 45, 61}, {2, 7, 30, 2}}, {2}, 90, 122},
-                        {{{1, 2, 130, 131}, {1, 2, 65, 262}}, {2}, 260, 262}};
+                        {{{1, 2, 130, 131}, {1, 2, 65, 262}}, {2}, 260, 262},
+                        {{{1, 1, 35, 101}, {1, 1, 5, 7}, {1, 1, 1, 1}}, {7}, 245, 707},
+                        {{{1, 1, 1, 10'002}, {1, 1, 1, 2}}, {7}, 7, 70'014}};
   for (const Case& c : cases) {
     for (const DataType dtype : {BFLOAT16, FLOAT32}) Check(c, kSum, dtype, {Form::kContiguous});
+  }
+}
+
+TEST(Upsampling, SumsLargePlanesInLittleScratchSpace) {
+  SKIP_UNLESS_CPU();
+  for (const DataType dtype : {FLOAT16, FLOAT64}) {
+    for (const DDim& shape : {DDim{1, 1, 50, 50}, DDim{1, 1, 1, 2500}}) {
+      const Tensors terms = {Full(shape, 1, dtype), Full({1, 1, 1, 2}, 2, dtype)};
+      EXPECT_TRUE(
+          ScratchIsWithinLimit(terms, [&] { return upsampling(terms, {41}, kNearest, kSum); }));
+    }
   }
 }
 

@@ -1,17 +1,15 @@
-#include <hwy/highway.h>
-
 #include <algorithm>
 #include <cstdint>
+
+#include "pten/kernels/cpu/engine/float_lanes-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace pten::cpu::HWY_NAMESPACE {
 
-namespace hn = hwy::HWY_NAMESPACE;
-
 // One row of output from the input rows `above` and `below`. See PhaseTables for the rest.
-template <class T, class Index = hwy::MakeSigned<T>>
+template <class Element, class T = ComputeType<Element>, class Index = hwy::MakeSigned<T>>
 void ConvolveRow(const T* above, const T* below, const Index* pixels, const T* weights,
-                 int64_t table_length, int64_t scale, T* out, int64_t count) {
+                 int64_t table_length, int64_t scale, Element* out, int64_t count) {
   const hn::ScalableTag<T> d;
   const hn::RebindToSigned<decltype(d)> integers;
   const auto lanes = static_cast<int64_t>(hn::Lanes(d));
@@ -32,10 +30,10 @@ void ConvolveRow(const T* above, const T* below, const Index* pixels, const T* w
     sum = hn::MulAdd(weight(2), hn::And(value(below), has_left), sum);
     sum = hn::MulAdd(weight(3), value(below + 1), sum);
     if (x + lanes <= count) {
-      hn::StoreU(sum, d, out + x);
+      StoreNarrowed(sum, d, out + x);
     } else {
-      T last[hn::MaxLanes(hn::ScalableTag<T>())];
-      hn::StoreU(sum, d, last);
+      Element last[hn::MaxLanes(hn::ScalableTag<T>())];
+      StoreNarrowed(sum, d, last);
       std::copy_n(last, count - x, out + x);
     }
     pixel += whole_pixels;

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "pten/kernels/cpu/engine/resize/blend_conversion.h"
+#include "pten/kernels/cpu/engine/resize/parts.h"
 #include "pten/kernels/cpu/engine/tiles.h"
 #include "pten/kernels/funcs/transposed_taps.h"
 #include "pten/kernels/views.h"
@@ -17,6 +18,9 @@ namespace pten::cpu {
 namespace {
 
 constexpr int64_t kTileOutputs = 1 << 15;
+
+// Bounds the scratch space: a frame makes a plane of one pixel into nine.
+constexpr int64_t kMaxTileInputs = 1 << 11;
 
 // Tables by phase. They run on for a vector past the last phase, so that a load can begin at any.
 template <class T>
@@ -44,13 +48,15 @@ class PhaseTables {
   const Index* pixels() const { return pixels_.data<Index>(); }
 
   // For the rows of one phase: above left, above right, below left and below right.
-  const T* WeightsFor(const T* kernel, int64_t row_phase) {
+  template <class Element>
+  const T* WeightsFor(const Element* kernel, const DDim& strides, int64_t row_phase) {
     const int64_t side = taps_.side();
     auto* table = weights_.data<T>();
     for (const int64_t y : {row_phase + scale_, row_phase}) {
       for (const int64_t x : {scale_, int64_t{0}}) {
         for (int64_t t = 0; t < scale_; ++t) {
-          table[t] = y < side && x + t < side ? kernel[y * side + x + t] : 0;
+          const bool is_inside = y < side && x + t < side;
+          table[t] = is_inside ? static_cast<T>(kernel[y * strides[2] + (x + t) * strides[3]]) : 0;
         }
         for (int64_t t = 0, phase = 0; t < kMaxLanes; ++t) {
           table[scale_ + t] = table[phase];
@@ -87,24 +93,24 @@ DenseTensor Framed(const CPUContext& ctx, const DenseTensor& x, DDim first, DDim
   return framed;
 }
 
-template <class T>
+template <class Element, class T = ComputeType<Element>>
 void ConvolveTile(const CPUContext& ctx, const DenseTensor& framed, const DenseTensor& kernels,
                   int64_t scale, const DenseTensor& to) {
   PhaseTables<T> tables(ctx, scale);
-  const auto convolve = PT_FOR_TARGET(ctx.simd_target(), ConvolveRow<T>);
+  const auto convolve = PT_FOR_TARGET(ctx.simd_target(), ConvolveRow<Element>);
   const auto* pixels = tables.pixels();
   const T* const input = framed.data<T>();
   const T* const zeros = input + framed.numel();
-  T* const output = to.strided_data<T>();
+  auto* const output = to.strided_data<Element>();
   const DDim& from = framed.strides();
   for (int64_t c = 0; c < to.dims()[1]; ++c) {
-    const T* kernel = kernels.strided_data<T>() + c * kernels.strides()[0];
+    const Element* kernel = kernels.strided_data<Element>() + c * kernels.strides()[0];
     for (int64_t first_row = 0; first_row < scale; ++first_row) {
       const int64_t phase = (first_row + scale / 2) % scale;
-      const T* weights = tables.WeightsFor(kernel, phase);
+      const T* weights = tables.WeightsFor(kernel, kernels.strides(), phase);
       for (int64_t n = 0; n < to.dims()[0]; ++n) {
         const T* above = input + n * from[0] + c * from[1] + (phase < first_row ? from[2] : 0);
-        T* plane = output + n * to.strides()[0] + c * to.strides()[1];
+        Element* plane = output + n * to.strides()[0] + c * to.strides()[1];
         for (int64_t y = first_row; y < to.dims()[2]; y += scale, above += from[2]) {
           convolve(tables.HasEarlierTap(phase) ? above : zeros, above + from[2], pixels, weights,
                    tables.length(), scale, plane + y * to.strides()[2], to.dims()[3]);
@@ -114,38 +120,29 @@ void ConvolveTile(const CPUContext& ctx, const DenseTensor& framed, const DenseT
   }
 }
 
-template <class T>
-void Upsample(const CPUContext& ctx, const DenseTensor& x, const DenseTensor& weight, int64_t scale,
-              const DenseTensor& out) {
-  const DenseTensor kernels(ctx.allocator(), {DataTypeOf<T>(), weight.dims()});
-  ToBlendType(ctx, weight, kernels);
-
-  DDim tile = x.dims();
-  int64_t room = kTileOutputs / scale / scale;
-  for (int axis = 3; axis >= 0; room /= tile[axis--]) {
-    tile[axis] = std::clamp<int64_t>(room, 1, tile[axis]);
-  }
-  const BoxGrid grid(x.dims(), tile);
-  ctx.ParallelFor(grid.size(), 1, [&](int64_t begin, int64_t end) {
-    for (int64_t i = begin; i < end; ++i) {
-      auto [first, dims] = grid[i];
-      const DenseTensor framed = Framed<T>(ctx, x, first, dims);
-      for (const int axis : {2, 3}) first[axis] *= scale, dims[axis] *= scale;
-      const DenseTensor target = Box(out, first, dims);
-      const bool narrows = out.dtype() != kernels.dtype();
-      const DenseTensor to =
-          narrows ? DenseTensor(ctx.allocator(), {kernels.dtype(), dims}) : target;
-      ConvolveTile<T>(ctx, framed, Narrow(kernels, 0, first[1], dims[1]), scale, to);
-      if (narrows) FromBlendType(ctx, to, {}, target);
-    }
-  });
+template <class Element>
+void UpsampleTile(const CPUContext& ctx, const DenseTensor& x, const DenseTensor& weight,
+                  int64_t scale, const DenseTensor& out, BoxGrid::Cell tile) {
+  auto& [first, dims] = tile;
+  const DenseTensor framed = Framed<ComputeType<Element>>(ctx, x, first, dims);
+  for (const int axis : {2, 3}) first[axis] *= scale, dims[axis] *= scale;
+  ConvolveTile<Element>(ctx, framed, Narrow(weight, 0, first[1], dims[1]), scale,
+                        Box(out, first, dims));
 }
 
 }  // namespace
 
 void UpsampleByWeight(const CPUContext& ctx, const DenseTensor& x, const DenseTensor& weight,
                       int64_t scale, const DenseTensor& out) {
-  (x.dtype() == DataType::FLOAT64 ? Upsample<double> : Upsample<float>)(ctx, x, weight, scale, out);
+  auto* upsample = UpsampleTile<float>;
+  if (x.dtype() == DataType::FLOAT64) upsample = UpsampleTile<double>;
+  if (x.dtype() == DataType::FLOAT16) upsample = UpsampleTile<float16>;
+  if (x.dtype() == DataType::BFLOAT16) upsample = UpsampleTile<bfloat16>;
+  const int64_t pixels = std::min(kTileOutputs / scale / scale, kMaxTileInputs);
+  const BoxGrid tiles(x.dims(), InnermostBox(x.dims(), pixels));
+  ctx.ParallelFor(tiles.size(), 1, [&](int64_t begin, int64_t end) {
+    for (int64_t i = begin; i < end; ++i) upsample(ctx, x, weight, scale, out, tiles[i]);
+  });
 }
 
 }  // namespace pten::cpu
