@@ -5,6 +5,7 @@
 #include <random>
 
 #include "pten/tests/support/harness.h"
+#include "pten/tests/support/scratch_limit.h"
 
 namespace pten::test {
 namespace {
@@ -158,7 +159,7 @@ TEST(InterpolateFilter, WidthsAroundEachVectorSize) {
 }
 
 TEST(InterpolateFilter, PixelsOfAnySize) {
-  for (const int64_t channels : {2, 3, 4, 5, 7, 8, 9, 15, 16, 17, 33, 70}) {
+  for (const int64_t channels : {2, 3, 4, 5, 7, 8, 9, 15, 16, 17, 33, 50, 70}) {
     for (const int64_t width : {2, 7, 30}) {
       for (const InterpolateMode mode : {kLinear, kCubic, kArea}) {
         Check({{3, 11, channels}, {4, width, channels}, mode}, FLOAT32,
@@ -202,6 +203,106 @@ TEST(InterpolateFilter, EnoughForTilesAndThreads) {
   Check({{1, 13, 15, 301}, {1, 29, 23, 301}}, BFLOAT16, kDense);
   Check({{2, 9, 20, 21, 3}, {2, 25, 41, 43, 3}}, FLOAT32, kDense);
   Check({{2, 3, 40'001}, {3, 2, 40'001}}, FLOAT32, kDense);
+}
+
+// Whether rows are resized along their length first or last, and through a buffer or not, depends
+// on the steps, the taps, the dtype and the size of a pixel.
+TEST(InterpolateFilter, EachOrderOfTheAxes) {
+  SKIP_UNLESS_CPU();
+  for (const int64_t channels : {1, 3, 19, 67}) {
+    for (const int64_t depth : {2, 3, 4}) {
+      for (const auto& [height, width] : {std::pair{3, 7}, {3, 77}, {17, 7}, {17, 41}}) {
+        Case c = {{3, 11, 35, channels}, {depth, height, width, channels}};
+        CheckOnce(c, FLOAT32);
+        CheckOnce(c, channels == 3 ? FLOAT16 : BFLOAT16);
+        c.mode = kCubic;
+        c.antialias = depth == 2;
+        CheckOnce(c, FLOAT32);
+      }
+    }
+  }
+}
+
+TEST(InterpolateFilter, SmallPlanesShareABand) {
+  SKIP_UNLESS_CPU();
+  for (const DDim& to : {DDim{301, 14, 14}, DDim{301, 3, 9}, DDim{301, 1, 2}, DDim{301, 9, 7}}) {
+    for (const DataType dtype : {BFLOAT16, FLOAT32}) {
+      Check({{301, 7, 7}, to}, dtype, {Form::kContiguous, Form::kCropped});
+    }
+  }
+}
+
+TEST(InterpolateFilter, WideRowsAreCutIntoStrips) {
+  SKIP_UNLESS_CPU();
+  Check({{5, 1501}, {9, 4099}, kCubic}, FLOAT32, kDense);
+  Check({{9, 9001}, {4, 1203}}, FLOAT32, kDense);
+  Check({{3, 301, 5}, {5, 707, 5}}, FLOAT16, kDense);
+  Check({{2, 90, 21}, {3, 271, 21}}, FLOAT32, kDense);
+}
+
+// A band may share all of its rows with the one before, or some, or none.
+TEST(InterpolateFilter, TallImagesGoRoundTheRing) {
+  SKIP_UNLESS_CPU();
+  for (const int64_t height : {13, 40, 59, 131}) {
+    for (const InterpolateMode mode : {kLinear, kCubic, kLanczos}) {
+      CheckOnce({{53, 301}, {height, 610}, mode}, FLOAT32);
+      CheckOnce({{2, 53, 530}, {3, height, 530}, mode}, BFLOAT16);
+    }
+  }
+  CheckOnce({{5, 301}, {700, 610}, kCubic}, FLOAT32);
+}
+
+TEST(InterpolateFilter, CropsThatRunBackwards) {
+  SKIP_UNLESS_CPU();
+  const Case c = {{53, 701}, {131, 1901}, kCubic, /*antialias=*/false, /*align_corners=*/true};
+  const Array x = Positive(FLOAT32, c.from);
+  Array reversed = x;
+  for (int64_t i = 0; i < x.size(); ++i) reversed.set(i, x.get(x.size() - 1 - i));
+  InterpolateOptions options = OptionsFor(c);
+  options.align_corners = false;
+  options.coordinate_transformation_mode = CoordinateTransform::kTfCropAndResize;
+  options.roi = {1, 1, 0, 0};
+  EXPECT_TRUE(Holds(interpolate(TensorOf(x), options), AsType(Reference(reversed, c), FLOAT32),
+                    Match::kClose));
+}
+
+TEST(InterpolateFilter, LargeStridedInputsAreCopiedInParts) {
+  SKIP_UNLESS_CPU();
+  const Array x = Positive(FLOAT32, {900, 701});
+  const Tensor view = transpose(TensorOf(x), {1, 0});
+  for (const DDim& to : {DDim{801, 905}, DDim{5, 7}}) {
+    const Array expected = Reference(x, {x.shape, {to[1], to[0]}});
+    const Tensor y = interpolate(view, OptionsFor({view.dims(), to}));
+    EXPECT_TRUE(Holds(transpose(y, {1, 0}), AsType(expected, FLOAT32), Match::kClose)) << to;
+  }
+}
+
+TEST(InterpolateFilter, ScratchSpaceIsBounded) {
+  SKIP_UNLESS_CPU();
+  const Case cases[] = {{{1, 3}, {1, 3'000'000}},
+                        {{4, 3}, {4, 1'000'000}, kCubic},
+                        {{2, 2, 15}, {4, 50'000, 15}, kLanczos},
+                        {{2, 2}, {3000, 3000}},
+                        {{4, 600'000}, {4, 10'000}, kLinear, /*antialias=*/true},
+                        {{700, 3000}, {12, 50}, kLinear, /*antialias=*/true}};
+  for (const Case& c : cases) {
+    for (const DataType dtype : {INT8, FLOAT16, FLOAT64}) {
+      const Tensor x = Full(c.from, 1, dtype);
+      EXPECT_TRUE(ScratchIsWithinLimit({x}, [&] { return interpolate(x, OptionsFor(c)); }))
+          << c.from << " to " << c.to << ", " << dtype;
+    }
+  }
+}
+
+TEST(InterpolateFilter, DoesNotPackABroadcast) {
+  SKIP_UNLESS_CPU();
+  const Tensor column = Full({3000, 1}, 1);
+  const Tensor x = expand(column, {3000, 3000});
+  for (const DDim& to : {DDim{7, 5}, DDim{3001, 2000}}) {
+    EXPECT_TRUE(ScratchIsWithinLimit({column}, [&] {
+      return interpolate(x, OptionsFor({x.dims(), to}));
+    }));
+  }
 }
 
 // Their tables are built a part at a time.

@@ -49,6 +49,26 @@ HWY_INLINE void StoreTwoAsLoaded(VectorPair<D> pair, D d, T* to) {
   }
 }
 
+// The same for two vectors of adjacent elements. The halves of the words are sorted first, so that
+// one vector's arithmetic rounds them all.
+template <class D, class T>
+HWY_INLINE void StoreTwoInOrder(VectorPair<D> pair, D d, T* to) {
+#if HWY_TARGET != HWY_SCALAR
+  if constexpr (kWidensInPlace<T>) {
+    const hn::Repartition<uint16_t, D> halves;
+    const auto first = hn::BitCast(halves, pair.first);
+    const auto second = hn::BitCast(halves, pair.second);
+    const auto top = hn::ConcatOdd(halves, second, first);
+    const auto rest = hn::OrAnd(hn::ConcatEven(halves, second, first), top, hn::Set(halves, 1));
+    const auto rounds_up = hn::Gt(rest, hn::Set(halves, 0x8000));
+    hn::StoreU(hn::IfThenElse(rounds_up, hn::Add(top, hn::Set(halves, 1)), top), halves, &to->x);
+    return;
+  }
+#endif
+  StoreNarrowed(pair.first, d, to);
+  StoreNarrowed(pair.second, d, to + hn::Lanes(d));
+}
+
 }  // namespace pten::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

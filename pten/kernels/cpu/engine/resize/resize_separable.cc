@@ -7,7 +7,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <span>
 
 #include "pten/core/ceil_div.h"
 #include "pten/kernels/cpu/engine/copy.h"
@@ -24,70 +23,14 @@ using funcs::IntegerRounding;
 using funcs::TapAxis;
 using funcs::Window;
 
-// These bound the rounding error of a running sum, and the input that one output needs in cache.
-constexpr int64_t kMaxTapsOfAnAxis = 128;
+// Bounds the input that one output needs in cache.
 constexpr double kMaxTapsInAll = 1 << 14;
-
-// Spare taps share the last one. With a weight of 0, they would turn infinity into NaN.
-void Pad(Tap* last, int64_t spare) {
-  std::fill_n(last, spare + 1, Tap{last->source, last->weight / static_cast<double>(spare + 1)});
-}
-
-// `axis` is a copy, so that the compiler knows that the stores leave it alone.
-[[gnu::flatten]] void ListTaps(const TapAxis axis, int64_t first, std::span<Tap> list) {
-  Tap* const end = list.data() + list.size();
-  if (axis.IsPlainLinear()) {
-    for (Tap* taps = list.data(); taps != end; taps += 2) {
-      const auto [pixel, share_of_next] = axis.LinearAt(first++);
-      taps[0] = {axis.SourceOf(pixel), 1 - share_of_next};
-      taps[1] = {axis.SourceOf(pixel + 1), share_of_next};
-    }
-    return;
-  }
-  const int64_t most = axis.max_taps();
-  for (Tap* taps = list.data(); taps != end; taps += most) {
-    const Window window = axis.WindowOf(first++, most);
-    double total = 0;
-    for (int64_t k = 0; k < window.count; ++k) {
-      taps[k] = {axis.SourceOf(window.first + k), axis.Weight(window, window.first + k)};
-      total += taps[k].weight;
-    }
-    const double normalizer = axis.Normalizer(total);
-    for (int64_t k = 0; k < window.count; ++k) taps[k].weight *= normalizer;
-    if (window.count < most) Pad(taps + window.count - 1, most - window.count);
-  }
-}
 
 Pass PassFor(const AxisPlan& plan) {
   const TapAxis& axis = plan.taps;
   // A crop's ratio may be anything, even NaN.
   const double step = std::fmin(std::abs(axis.coordinates.ratio()), static_cast<double>(axis.in));
-  return {plan.axis, axis.max_taps(), step,
-          [&axis](int64_t first, std::span<Tap> list) { ListTaps(axis, first, list); }};
-}
-
-// Whether the axes from the last resized one on are dense.
-bool HasDenseRows(const DenseTensor& x, const Passes& passes) {
-  const int first = std::ranges::max_element(passes, {}, &Pass::axis)->axis;
-  int64_t dense = 1;
-  for (int axis = x.dims().size() - 1; axis >= first; dense *= x.dims()[axis--]) {
-    if (x.dims()[axis] > 1 && x.strides()[axis] != dense) return false;
-  }
-  return true;
-}
-
-// Joins the axes after the last resized one.
-void RunOnDenseRows(const CPUContext& ctx, DenseTensor x, const Passes& passes,
-                    IntegerRounding rounding, DenseTensor out) {
-  const int last = std::ranges::max_element(passes, {}, &Pass::axis)->axis;
-  const int64_t channels = out.strides()[last];
-  for (DenseTensor* tensor : {&x, &out}) {
-    DDim dims(tensor->dims().begin(), static_cast<size_t>(last) + 1);
-    DDim strides(tensor->strides().begin(), static_cast<size_t>(last) + 1);
-    if (channels > 1) dims.push_back(channels), strides.push_back(1);
-    tensor->mutable_meta()->set_dims(dims, strides);
-  }
-  RunPasses(ctx, x, passes, rounding, out);
+  return {plan.axis, &axis, axis.max_taps(), step};
 }
 
 // With a channels-first shape over channels-last memory, the smaller tensor is the one to
@@ -103,18 +46,15 @@ bool RunInMemoryOrder(const CPUContext& ctx, const DenseTensor& x, Passes passes
   if (!HasDenseRows(source, passes)) return false;
   const DenseTensor target = Permuted(out, order);
   const DenseTensor result(ctx.allocator(), {out.dtype(), target.dims()});
-  RunOnDenseRows(ctx, source, passes, rounding, result);
+  RunPasses(ctx, source, passes, rounding, result);
   Copy(ctx, result, target);
   return true;
 }
 
 void Run(const CPUContext& ctx, const DenseTensor& x, const Passes& passes,
-         IntegerRounding rounding, DenseTensor out) {
-  out.Resize(out.dims());  // An axis of size 1 may have come with any stride.
-  if (HasDenseRows(x, passes)) {
-    RunOnDenseRows(ctx, x, passes, rounding, out);
-  } else if (!RunInMemoryOrder(ctx, x, passes, rounding, out)) {
-    RunOnDenseRows(ctx, Packed(ctx, x), passes, rounding, out);
+         IntegerRounding rounding, const DenseTensor& out) {
+  if (HasDenseRows(x, passes) || !RunInMemoryOrder(ctx, x, passes, rounding, out)) {
+    RunPasses(ctx, x, passes, rounding, out);
   }
 }
 
@@ -139,21 +79,8 @@ DenseTensor SumPieces(const CPUContext& ctx, const DenseTensor& x, const AxisPla
   Pass pass = PassFor(plan);
   pass.taps = CeilDiv(most, pieces);
   pass.step /= static_cast<double>(pieces);
-  pass.list_taps = [&, length = pass.taps](int64_t piece, std::span<Tap> list) {
-    for (Tap* taps = list.data(); taps != list.data() + list.size(); taps += length, ++piece) {
-      const int64_t j = piece / pieces;
-      const Window window = axis.WindowOf(j, most);
-      // A window that an edge has cut short may leave a piece empty.
-      const int64_t begin = piece % pieces * length;
-      const int64_t count = std::clamp<int64_t>(window.count - begin, 1, length);
-      for (int64_t k = 0; k < count; ++k) {
-        const int64_t pixel = window.first + std::min(begin + k, window.count - 1);
-        const double factor = begin < window.count ? factors.data()[j] : 0;
-        taps[k] = {axis.SourceOf(pixel), axis.Weight(window, pixel) * factor};
-      }
-      Pad(taps + count - 1, length - count);
-    }
-  };
+  pass.pieces = pieces;
+  pass.factors = factors.data();
   Run(ctx, x, {pass}, {}, sums);
   return sums;
 }
@@ -168,13 +95,13 @@ void ResizeSeparable(const CPUContext& ctx, const DenseTensor& x, const AxisPlan
     taps_in_all *= static_cast<double>(passes.emplace_back(PassFor(axis)).taps);
   }
   const auto widest = std::ranges::max_element(passes, {}, &Pass::taps);
-  if (widest->taps <= kMaxTapsOfAnAxis && taps_in_all <= kMaxTapsInAll) {
+  if (widest->taps <= kMaxTapsInARow && taps_in_all <= kMaxTapsInAll) {
     return Run(ctx, x, passes, rounding, out);
   }
 
   AxisPlans rest = axes;
   AxisPlan& plan = rest.begin()[widest - passes.begin()];
-  const int64_t pieces = CeilDiv(widest->taps, kMaxTapsOfAnAxis);
+  const int64_t pieces = CeilDiv(widest->taps, kMaxTapsInARow);
   const DenseTensor sums = SumPieces(ctx, x, plan, pieces);
   plan.taps = {.in = sums.dims()[plan.axis],
                .out = plan.taps.out,
