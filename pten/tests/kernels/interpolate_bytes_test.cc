@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "pten/tests/support/harness.h"
+#include "pten/tests/support/scratch_limit.h"
 
 namespace pten::test {
 namespace {
@@ -345,6 +346,32 @@ TEST(InterpolateBytes, KeepsTablesSmallOnALongAxis) {
     EXPECT_NO_THROW(interpolate(x, {.size = size, .mode = kBilinear, .convention = kPillow}))
         << shape;
   }
+}
+
+// However many threads there are to hold tables and rings.
+TEST(InterpolateBytes, KeepsScratchWithinTheLimit) {
+  SKIP_UNLESS_CPU();
+  const std::pair<DDim, IntArray> cases[] = {{{1, 1, 1, 1'000'000}, {1, 1024}},
+                                             {{1, 1, 1, 300'000}, {1, 200'000}},
+                                             {{1, 1, 3000, 1024}, {1, 1024}},
+                                             {{512, 1, 4000, 1}, {1, 1}}};
+  for (const auto& [shape, size] : cases) {
+    const Tensor x = Full(shape, 0, DataType::UINT8);
+    const InterpolateOptions options = {.size = size, .mode = kBicubic, .convention = kPillow};
+    EXPECT_TRUE(ScratchIsWithinLimit({x}, [&] { return interpolate(x, options); })) << shape;
+  }
+}
+
+// Pillow shortens a very tall image first, which leaves no room to rearrange it as well.
+TEST(InterpolateBytes, CountsTheImageBetweenThePassesAsScratch) {
+  SKIP_UNLESS_CPU();
+  const Tensor x = transpose(Full({1, 3, 30'000, 256}, 0, DataType::UINT8), {0, 2, 3, 1});
+  EXPECT_TRUE(ScratchIsWithinLimit({x}, [&] {
+    return interpolate(x, {.size = {29'000, 8},
+                           .mode = kBilinear,
+                           .data_format = DataLayout::NHWC,
+                           .convention = kPillow});
+  }));
 }
 
 TEST(InterpolateBytes, ReportsScratchThatItCannotHave) {

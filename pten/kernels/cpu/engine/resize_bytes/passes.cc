@@ -10,6 +10,7 @@
 #include "pten/kernels/cpu/engine/resize_bytes/blend.h"
 #include "pten/kernels/cpu/engine/resize_bytes/filter.h"
 #include "pten/kernels/cpu/engine/row_gather.h"
+#include "pten/kernels/cpu/engine/scratch_budget.h"
 
 namespace pten::cpu {
 namespace {
@@ -22,6 +23,21 @@ constexpr int64_t kMaxStripOutputs = 4096;
 // About 5 microseconds of work, and enough rows to be worth filling the ring for.
 constexpr int64_t kGrainTaps = 1 << 17;
 constexpr int64_t kMinGrainRows = 8;
+
+// Beside its values, a row of the ring has two addresses and a weight.
+constexpr int64_t kRingRowOverhead = 20;
+
+int64_t TapsOf(const funcs::ByteResize& resize) {
+  return resize.height.most_taps() + resize.width.most_taps();
+}
+
+// A bound on the tables and the ring of a strip. At worst, each output has a group of its own.
+int64_t StripBytes(const funcs::ByteResize& resize, int64_t outputs) {
+  constexpr int64_t kSlotBytes = 48;
+  constexpr int64_t kTapBytes = 5;
+  return kGroupSlots * RoundUp(outputs, kMinStripOutputs) *
+         (kSlotBytes + kTapBytes * TapsOf(resize));
+}
 
 // The output rows [begin, end) of every image.
 struct Band {
@@ -60,11 +76,14 @@ class Block {
     }
   }
 
-  void Run() const {
+  void Run(int64_t ring_budget) const {
     const int64_t filter_taps = resize_.width.most_taps() * band_.sources.size() / band_.size;
     const int64_t row_taps = filter_.slots() * (filter_taps + band_.taps.taps());
-    ctx_.ParallelFor(x_.count() * band_.size, std::max(kMinGrainRows, kGrainTaps / row_taps),
-                     [&](int64_t begin, int64_t end) { RunRows(begin, end); });
+    const int64_t rows = x_.count() * band_.size;
+    const int64_t ring_bytes = (ring_rows_ + 1) * (filter_.row_bytes() + kRingRowOverhead);
+    const int64_t grain = std::max(
+        {kMinGrainRows, kGrainTaps / row_taps, GrainWithin(ctx_, rows, ring_bytes, ring_budget)});
+    ctx_.ParallelFor(rows, grain, [&](int64_t begin, int64_t end) { RunRows(begin, end); });
   }
 
  private:
@@ -132,22 +151,28 @@ class Block {
 
 }  // namespace
 
+int64_t LeastBudget(const funcs::ByteResize& resize) {
+  return StripBytes(resize, kMinStripOutputs);
+}
+
 void FilterAndBlend(const CPUContext& ctx, const funcs::ByteResize& resize, const ByteImages& x,
-                    std::span<const std::byte> readable, const ByteImages& out) {
+                    std::span<const std::byte> readable, const ByteImages& out, int64_t budget) {
   const int64_t band_rows = CeilDiv(kBandTaps, resize.height.most_taps());
   const int64_t outputs = resize.width.out * out.channels;
-  const int64_t taps = resize.height.most_taps() + resize.width.most_taps();
-  const int64_t most = std::clamp(kStripTaps / taps, kMinStripOutputs, kMaxStripOutputs);
+  const int64_t most = std::clamp(kStripTaps / TapsOf(resize), kMinStripOutputs, kMaxStripOutputs);
   const int64_t strip_size = CeilDiv(outputs, CeilDiv(outputs, most));
   const int64_t strips = CeilDiv(outputs, strip_size);
+  const int64_t strip_bytes = StripBytes(resize, strip_size);
 
   for (int64_t y = 0; y < resize.height.out; y += band_rows) {
     const Band band(ctx, resize.height, y, std::min(y + band_rows, resize.height.out));
     // Threads share out the strips or the grains of rows, whichever there are more of.
     const bool shares_rows = x.count() * band.size / kMinGrainRows >= strips;
-    ctx.ParallelFor(strips, shares_rows ? strips : 1, [&](int64_t first, int64_t end) {
+    const int64_t grain = shares_rows ? strips : GrainWithin(ctx, strips, strip_bytes, budget);
+    ctx.ParallelFor(strips, grain, [&](int64_t first, int64_t end) {
       for (int64_t i = first * strip_size; first < end; ++first, i += strip_size) {
-        Block(ctx, resize, x, readable, out, band, i, std::min(i + strip_size, outputs)).Run();
+        Block(ctx, resize, x, readable, out, band, i, std::min(i + strip_size, outputs))
+            .Run(budget - strip_bytes);
       }
     });
   }

@@ -27,9 +27,12 @@ struct ByteImages {
   }
 };
 
+// The scratch space that FilterAndBlend needs on one thread, if its taps are many.
+int64_t LeastBudget(const funcs::ByteResize& resize);
+
 // Filters the rows of `x` and blends them into `out`, whose elements are adjacent within a row.
-// Vector loads stay within `readable`.
+// Vector loads stay within `readable`. It uses no more threads than `budget` bytes have room for.
 void FilterAndBlend(const CPUContext& ctx, const funcs::ByteResize& resize, const ByteImages& x,
-                    std::span<const std::byte> readable, const ByteImages& out);
+                    std::span<const std::byte> readable, const ByteImages& out, int64_t budget);
 
 }  // namespace pten::cpu

@@ -8,12 +8,17 @@
 #include "pten/kernels/cpu/engine/copy.h"
 #include "pten/kernels/cpu/engine/resize_bytes/passes.h"
 #include "pten/kernels/cpu/engine/row_gather.h"
+#include "pten/kernels/cpu/engine/scratch_budget.h"
 
 namespace pten::cpu {
 namespace {
 
 using funcs::ByteResize;
 using funcs::ByteTaps;
+
+// Of the 16 MiB that a kernel may take beside the size of its input.
+constexpr int64_t kTableBytes = 10 << 20;
+constexpr int64_t kCopyBytes = 4 << 20;
 
 ByteImages RowsOf(const DenseTensor& image, ImageOrder order) {
   const bool planar = order == ImageOrder::kPlanar;
@@ -51,21 +56,16 @@ void ResizeUntabled(const CPUContext& ctx, const ByteResize& resize, const Dense
   });
 }
 
-bool SuitsTables(const CPUContext& ctx, const ByteResize& resize, const DenseTensor& x,
-                 int64_t outputs) {
-  // The passes sum an area in float32, which is exact up to 2^24.
-  if (resize.has_whole_areas() && resize.height.ratio * resize.width.ratio > 1 << 16) return false;
-  // The narrowest strip takes at most this for each tap. Each thread that has work may hold one.
-  constexpr int64_t kTapBytes = 512;
-  const int64_t threads = std::min<int64_t>(ctx.num_threads(), CeilDiv(outputs, 128));
-  const int64_t budget = (int64_t{8} << 20) + std::min(x.numel(), std::ssize(BytesOf(x)));
-  return resize.height.most_taps() + resize.width.most_taps() <= budget / threads / kTapBytes;
-}
-
+// `spare` is the scratch space that it may take beyond kTableBytes.
 void ResizeAsItLies(const CPUContext& ctx, const ByteResize& resize, const DenseTensor& x,
-                    const DenseTensor& out) {
-  if (!SuitsTables(ctx, resize, x, out.numel())) return ResizeUntabled(ctx, resize, x, out);
-  FilterAndBlend(ctx, resize, RowsOf(x, OrderOf(out)), BytesOf(x), RowsOf(out, OrderOf(out)));
+                    const DenseTensor& out, int64_t spare) {
+  const int64_t budget = kTableBytes + std::max<int64_t>(spare, 0);
+  // The passes sum an area in float32, which is exact up to 2^24.
+  const bool would_round =
+      resize.has_whole_areas() && resize.height.ratio * resize.width.ratio > 1 << 16;
+  if (would_round || LeastBudget(resize) > budget) return ResizeUntabled(ctx, resize, x, out);
+  FilterAndBlend(ctx, resize, RowsOf(x, OrderOf(out)), BytesOf(x), RowsOf(out, OrderOf(out)),
+                 budget);
   if (funcs::EndsInACutArea(resize.height))
     ResizeUntabled(ctx, resize, x, out, resize.height.out - 1, 0);
   if (funcs::EndsInACutArea(resize.width))
@@ -75,7 +75,7 @@ void ResizeAsItLies(const CPUContext& ctx, const ByteResize& resize, const Dense
 // The passes follow any strides, but are slow if the neighbours in a row are far apart. It is then
 // cheaper to transpose whichever of the two tensors is smaller.
 void Resize(const CPUContext& ctx, const ByteResize& resize, const DenseTensor& x,
-            const DenseTensor& out) {
+            const DenseTensor& out, int64_t spare) {
   const auto suits = [&](ImageOrder order) {
     if (order == ImageOrder::kInterleaved) return std::abs(StrideOf(x, kChannel)) <= 1;
     const bool spreads = resize.width.ratio <= 1 || x.dims()[kChannel] == 1;
@@ -84,26 +84,35 @@ void Resize(const CPUContext& ctx, const ByteResize& resize, const DenseTensor& 
   const ImageOrder order = OrderOf(out);
   const ImageOrder other =
       order == ImageOrder::kPlanar ? ImageOrder::kInterleaved : ImageOrder::kPlanar;
-  if (suits(order)) return ResizeAsItLies(ctx, resize, x, out);
+  if (suits(order)) return ResizeAsItLies(ctx, resize, x, out, spare);
 
-  if (out.numel() <= x.numel() && out.dims()[kChannel] > 1 && suits(other)) {
+  const int64_t largest_copy = std::min(x.numel(), spare + kCopyBytes);
+  if (out.numel() <= largest_copy && out.dims()[kChannel] > 1 && suits(other)) {
     const DenseTensor resized = NewImages(ctx, out.dims(), other);
-    ResizeAsItLies(ctx, resize, x, resized);
+    ResizeAsItLies(ctx, resize, x, resized, spare - resized.numel());
     return Copy(ctx, resized, out);
   }
   const bool skips_most =
       x.numel() / resize.height.most_taps() / resize.width.most_taps() > out.numel();
-  if (skips_most) return ResizeAsItLies(ctx, resize, x, out);
+  if (skips_most || x.numel() > largest_copy) return ResizeAsItLies(ctx, resize, x, out, spare);
   const DenseTensor packed = NewImages(ctx, x.dims(), order);
   Copy(ctx, x, packed);
-  ResizeAsItLies(ctx, resize, packed, out);
+  ResizeAsItLies(ctx, resize, packed, out, spare - packed.numel());
 }
 
 }  // namespace
 
 bool ResizeBytes(const CPUContext& ctx, const DenseTensor& x, const InterpolateOptions& options,
                  const DenseTensor& out) {
-  return ResizeBytesWith(Resize, ctx, x, options, out);
+  const auto passes = [&](const CPUContext& /*ctx*/, const ByteResize& resize,
+                          const DenseTensor& from, const DenseTensor& to) {
+    // If the rows are blended first, an image lies between the two passes.
+    int64_t spare = StoredBytes(x);
+    if (from.Holder() != x.Holder()) spare -= from.numel();
+    if (to.Holder() != out.Holder()) spare -= to.numel();
+    Resize(ctx, resize, from, to, spare);
+  };
+  return ResizeBytesWith(passes, ctx, x, options, out);
 }
 
 }  // namespace pten::cpu
