@@ -1,15 +1,16 @@
 // roi_align as two passes of pooling, over rows and then columns, with vectors along the channels.
 // A box's samples are merged into one weight for each row and column (roi_plan.h), and then applied
-// to a block of channels at a time (roi_pooler.h). This file shares out the blocks and the boxes.
+// to a block of channels at a time (roi_pooler.h). Planes are turned into pixels a few rows ahead
+// of the boxes (pixel_ring.h). This file shares out the blocks and the boxes.
 #include <algorithm>
 #include <span>
 
 #include "pten/core/ceil_div.h"
 #include "pten/core/kernel_registry.h"
 #include "pten/infermeta/detection.h"
-#include "pten/kernels/cpu/engine/outer_grain.h"
-#include "pten/kernels/cpu/engine/roi_align/pack_planes.h"
 #include "pten/kernels/cpu/engine/roi_align/roi_pooler.h"
+#include "pten/kernels/cpu/engine/roi_align/untabled.h"
+#include "pten/kernels/cpu/engine/scratch_budget.h"
 #include "pten/kernels/roi_geometry.h"
 #include "pten/kernels/views.h"
 
@@ -19,19 +20,22 @@ namespace {
 // Packing a pixel costs about an eighth of pooling one from scattered planes.
 constexpr int64_t kPackingGain = 8;
 
+// What all threads may hold beside the size of the input. The plans take the rest of the 16 MiB.
+constexpr int64_t kThreadsBytes = 6 << 20;
+
 // `x` is [N, H, W, C]. Channels that are adjacent are read in long runs. Planes make blocks of one
-// cache line, so that a packed block of a whole image can stay in the cache.
-template <class T>
+// cache line, so that many rows of a block fit in the cache.
 int64_t ChannelsPerBlock(const DenseTensor& x) {
   constexpr int64_t kLongRun = 1024;
-  if (x.strides()[3] == 1) return kLongRun / int64_t{sizeof(T)};
-  return x.dims()[3] < kFewChannels ? 1 : kCacheLine / int64_t{sizeof(T)};
+  const int64_t channels = x.dims()[3];
+  if (x.strides()[3] != 1 && channels < kFewChannels) return 1;
+  return std::min(channels, (x.strides()[3] == 1 ? kLongRun : kCacheLine) / ElementSize(x.dtype()));
 }
 
 template <class T>
 class RoiAligner {
  public:
-  using Plans = std::span<const BoxPlan<T>>;
+  using Plans = std::span<BoxPlan<T>>;
 
   RoiAligner(const CPUContext& ctx, const DenseTensor& x, const RoiGeometry& geometry,
              const DenseTensor& out)
@@ -39,68 +43,128 @@ class RoiAligner {
         x_(x),
         geometry_(geometry),
         out_(out),
-        block_channels_(std::min(ChannelsPerBlock<T>(x), x.dims()[3])) {}
+        element_size_(ElementSize(x.dtype())),
+        block_channels_(ChannelsPerBlock(x)),
+        blocks_(CeilDiv(x.dims()[3], block_channels_)),
+        input_bytes_(StoredBytes(x)),
+        may_pack_(block_channels_ > 1 && x.strides()[3] != 1 &&
+                  RingBytes(geometry.rows.pixels) <= input_bytes_) {}
 
-  // Threads take whole blocks if there are plenty, and else share the boxes of each.
+  PlanOptions plan_options() const {
+    return {.by_bottom = may_pack_,
+            .max_width =
+                kThreadsBytes / RoiPooler<T>::kBuffers / (block_channels_ * int64_t{sizeof(T)})};
+  }
+
   void Run(Plans plans) const {
-    const Scratch<Group> groups(ctx_, std::min(std::ssize(plans), x_.dims()[0]));
-    int64_t group_count = 0, bytes = 0;
-    while (!plans.empty()) {
-      const Group& group = groups[group_count++] = FirstGroupOf(plans);
-      plans = plans.subspan(group.plans.size());
-      bytes += group.bytes;
+    PoolerLimits limits = {.channels = block_channels_};
+    for (const BoxPlan<T>& plan : plans) {
+      limits.width = std::max(limits.width, plan.width);
+      limits.longest_bin = std::max(limits.longest_bin, plan.longest_bin);
     }
-    const int64_t blocks = CeilDiv(x_.dims()[3], block_channels_);
-    const int64_t count = group_count * blocks;
-    const int64_t grain = OuterGrain(ctx_, count, bytes / group_count);
+    const Scratch<Part> room(ctx_, std::ssize(plans));
+    const std::span<Part> parts = CutIntoParts(plans, room);
+    const int64_t ring_bytes = RingBytes(std::ranges::max(parts, {}, &Part::ring_rows).ring_rows);
+    const int64_t thread_bytes = ring_bytes + RoiPooler<T>::ScratchBytes(geometry_, limits);
+    const int64_t count = std::ssize(parts) * blocks_;
+    const int64_t grain =
+        std::max(CeilDiv(kGrainBytes * std::ssize(parts), WorkOf(plans)),
+                 GrainWithin(ctx_, count, thread_bytes, input_bytes_ + kThreadsBytes));
     ctx_.ParallelFor(count, grain, [&](int64_t begin, int64_t end) {
-      for (int64_t i = begin; i < end; ++i)
-        PoolBlock(groups[i / blocks], i % blocks * block_channels_);
+      const RoiPooler<T> pooler(ctx_, geometry_, limits, out_);
+      PixelRing ring(ctx_, ring_bytes, geometry_.cols.pixels, element_size_);
+      for (int64_t i = begin; i < end; ++i) {
+        const Part& part = parts[i / blocks_];
+        ChannelBlock block = BlockOf(part.plans[0].image, i % blocks_ * block_channels_);
+        if (part.ring_rows > 0) block = ring.Start(block, part.ring_rows, part.top);
+        for (const BoxPlan<T>& plan : part.plans) {
+          if (part.ring_rows > 0) ring.AdvanceTo(plan.bottom);
+          pooler.Pool(block, plan);
+        }
+      }
     });
   }
 
  private:
-  // Boxes of one image.
-  struct Group {
+  // Boxes of one image. A thread takes one block of a part at a time.
+  struct Part {
     Plans plans;
-    int64_t bytes;  // That the two passes write for one block.
-    bool packs;
+    int64_t top = INT64_MAX;
+    int64_t ring_rows = 0;  // 0 if the image is read where it lies.
   };
 
-  Group FirstGroupOf(Plans plans) const {
-    plans = {plans.begin(),
-             std::ranges::upper_bound(plans, plans[0].image, {}, &BoxPlan<T>::image)};
-    const int64_t rows = geometry_.rows.bins;
-    const int64_t cols = geometry_.cols.bins;
-    int64_t pooled = 0;
-    for (const BoxPlan<T>& plan : plans) pooled += rows * plan.width;
-    const bool is_scattered = block_channels_ > 1 && x_.strides()[3] != 1;
-    const int64_t pixels = pooled + std::ssize(plans) * rows * cols;
-    return {plans, pixels * block_channels_ * int64_t{sizeof(T)},
-            is_scattered && pooled > geometry_.rows.pixels * geometry_.cols.pixels / kPackingGain};
+  int64_t RingBytes(int64_t rows) const {
+    return rows * geometry_.cols.pixels * block_channels_ * element_size_;
   }
 
-  void PoolBlock(const Group& group, int64_t first_channel) const {
-    const DenseTensor image = Narrow(x_, 0, group.plans[0].image, 1);
-    DenseTensor source = Narrow(image, 3, first_channel, block_channels_);
-    if (group.packs) source = PackPlanes(ctx_, source);
-    const ChannelBlock block = {
-        .pixels = {source.unchecked_data(), ByteStride(source, 1), ByteStride(source, 2)},
-        .channel_stride = ByteStride(source, 3),
-        .first_channel = first_channel,
-        .channels = source.dims()[3]};
-    const int64_t count = std::ssize(group.plans);
-    const int64_t grain = CeilDiv(kGrainBytes, group.bytes / count);
-    ctx_.ParallelFor(count, grain, [&](int64_t begin, int64_t end) {
-      RoiPooler<T>(ctx_, geometry_, block, group.plans.subspan(begin, end - begin), out_).Run();
-    });
+  // The pixels that the first pass writes.
+  int64_t PooledPixels(Plans plans) const {
+    int64_t width = 0;
+    for (const BoxPlan<T>& plan : plans) width += plan.width;
+    return width * geometry_.rows.bins;
+  }
+
+  // The bytes that the two passes write for one block.
+  int64_t WorkOf(Plans plans) const {
+    const int64_t bins = std::ssize(plans) * geometry_.rows.bins * geometry_.cols.bins;
+    return (PooledPixels(plans) + bins) * block_channels_ * int64_t{sizeof(T)};
+  }
+
+  // Parts pack some of the same rows, so where they pack there are only a few for each thread.
+  std::span<Part> CutIntoParts(Plans plans, std::span<Part> room) const {
+    const int64_t threads = ctx_.num_threads();
+    const int64_t total = WorkOf(plans) * blocks_;
+    size_t count = 0;
+    while (!plans.empty()) {
+      Plans image = {plans.begin(),
+                     std::ranges::upper_bound(plans, plans[0].image, {}, &BoxPlan<T>::image)};
+      plans = plans.subspan(image.size());
+      const bool packs =
+          may_pack_ &&
+          PooledPixels(image) > geometry_.rows.pixels * geometry_.cols.pixels / kPackingGain;
+      const int64_t shares = threads == 1 ? 1 : threads * (packs ? 4 : 16);
+      const int64_t cuts = CeilDiv(WorkOf(image), std::max(CeilDiv(total, shares), kGrainBytes));
+      const int64_t boxes = CeilDiv(std::ssize(image), cuts);
+      for (int64_t i = 0; i < std::ssize(image); i += boxes) {
+        const Plans some = image.subspan(i, std::min(boxes, std::ssize(image) - i));
+        room[count++] = packs ? WithRing(some) : Part{some};
+      }
+    }
+    return room.first(count);
+  }
+
+  // The ring must reach from the top of each box to the lowest row that has been packed by then.
+  static Part WithRing(Plans plans) {
+    Part part = {.plans = plans, .ring_rows = 1};
+    int64_t bottom = 0;
+    for (const BoxPlan<T>& plan : plans) {
+      bottom = std::max(bottom, plan.bottom);
+      part.top = std::min(part.top, plan.top);
+      part.ring_rows = std::max(part.ring_rows, bottom - plan.top);
+    }
+    for (BoxPlan<T>& plan : plans) plan.WrapRows(part.ring_rows);
+    return part;
+  }
+
+  ChannelBlock BlockOf(int64_t image, int64_t first_channel) const {
+    const int64_t channels = std::min(block_channels_, x_.dims()[3] - first_channel);
+    std::byte* data =
+        x_.unchecked_data() + image * ByteStride(x_, 0) + first_channel * ByteStride(x_, 3);
+    return {.pixels = {data, ByteStride(x_, 1), ByteStride(x_, 2)},
+            .channel_stride = channels > 1 ? ByteStride(x_, 3) : element_size_,
+            .first_channel = first_channel,
+            .channels = channels};
   }
 
   const CPUContext& ctx_;
   const DenseTensor& x_;  // [N, H, W, C].
   const RoiGeometry& geometry_;
   const DenseTensor& out_;
+  const int64_t element_size_;
   const int64_t block_channels_;
+  const int64_t blocks_;
+  const int64_t input_bytes_;
+  const bool may_pack_;
 };
 
 }  // namespace
@@ -119,9 +183,17 @@ void RoiAlignKernel(const Context& ctx, const DenseTensor& x, const DenseTensor&
   const DenseTensor images = AsPixels(x, out->layout());
   const RoiGeometry geometry =
       GeometryOf(images, *out, spatial_scale, sampling_ratio, aligned, mode);
-  RoiPlanner<Real> planner(ctx, geometry, boxes.data<Real>(), counts);
+  const Real* corners = boxes.data<Real>();
+  const auto pool_untabled = [&](int64_t image, int64_t box) {
+    PoolUntabled(ctx, geometry, Narrow(images, 0, image, 1), corners + 4 * box,
+                 Narrow(AsPixels(*out, out->layout()), 0, box, 1));
+  };
   const RoiAligner<Real> aligner(ctx, images, geometry, *out);
-  for (auto plans = planner.Next(); !plans.empty(); plans = planner.Next()) aligner.Run(plans);
+  RoiPlanner<Real> planner(ctx, geometry, corners, counts, aligner.plan_options());
+  for (auto plans = planner.Next(pool_untabled); !plans.empty();
+       plans = planner.Next(pool_untabled)) {
+    aligner.Run(plans);
+  }
 }
 
 }  // namespace pten::cpu

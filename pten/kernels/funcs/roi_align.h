@@ -94,9 +94,6 @@ class RoiAxis {
   // In each bin. There are none if the side is not finite, or if adaptive sampling finds it empty.
   PT_HOST_DEVICE int64_t samples() const { return samples_; }
 
-  // About where the side starts, and never far outside the image.
-  PT_HOST_DEVICE int64_t first_pixel() const { return samples_ > 0 ? SampleAt(0, 0).cell : 0; }
-
   // Cuts the samples of `bin` into `parts` that have equally many inside the image.
   PT_HOST_DEVICE SampleRange PartOf(int64_t bin, int part, int parts) const {
     const int64_t first = CountUpTo(bin, kBefore);

@@ -3,6 +3,7 @@
 
 #include "pten/infermeta/detection.h"
 #include "pten/tests/kernels/roi_align_calls.h"
+#include "pten/tests/support/scratch_limit.h"
 
 namespace pten::test::roi {
 namespace {
@@ -171,6 +172,25 @@ TEST(RoiAlign, RefusesTablesThatWouldFillMemory) {
   const Tensor x = expand(Full({}, 1), {1, 1, 1, kLong});
   EXPECT_ERROR(kResourceExhausted, "box 1 needs up to", Pool(x, {0, 0, 2, 1, 0, 0, kLong, 1}, {}));
   EXPECT_TRUE(Holds(Pool(x, {0, 0, kLong, 1}, {1, 1, 2}), {1, 1, 1, 1}, {1}));
+}
+
+TEST(RoiAlign, KeepsScratchWithinTheLimit) {
+  SKIP_UNLESS_CPU();
+  const auto fits = [](const DDim& nchw, int64_t count, const Pooling& p) {
+    const Tensor x = Full(InLayout(p.layout, nchw), 1.0f);
+    const Array whole = Boxes({0, 0, Real(nchw[3]), Real(nchw[2])});
+    const Tensor boxes = TensorOf(BroadcastTo(whole, {count, 4}));
+    return ScratchIsWithinLimit({x, boxes},
+                                [&] { return Pool(x, boxes, Counts({Real(count)}), p); });
+  };
+  for (const DataLayout layout : {NCHW, NHWC}) {
+    EXPECT_TRUE(fits({1, 1, 1, 2'000'000}, 1, {1, 2, -1, kAvg, layout}));
+    EXPECT_TRUE(fits({1, 16, 1, 30'000}, 64, {1, 2, -1, kAvg, layout}));
+    EXPECT_TRUE(fits({1, 16, 128, 128}, 200, {16, 2, -1, kMax, layout}));
+    EXPECT_TRUE(fits({1, 256, 2, 2}, 64, {8, 8, 1, kAvg, layout}));
+    EXPECT_TRUE(fits({1, 1, 2, 2}, 1, {1, 1'000'000, 1, kAvg, layout}));
+    EXPECT_TRUE(fits({1, 1, 2, 2}, 100'000, {2, 2, 2, kAvg, layout}));
+  }
 }
 
 TEST(RoiAlign, InfersUnknownSizes) {

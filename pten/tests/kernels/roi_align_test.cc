@@ -161,6 +161,15 @@ TEST(RoiAlign, TakesEachDtypeAndAnyNumberOfChannels) {
   });
 }
 
+// Their means take one pass.
+TEST(RoiAlign, AveragesPixelsOfManyChannels) {
+  SKIP_UNLESS_CPU();
+  for (const DataType dtype : kFloatDtypes) {
+    Check(dtype, {1, 167, 9, 14}, {7}, {2, 3, dtype == FLOAT16 ? 1 : -1, kAvg, NHWC},
+          {Form::kContiguous, Form::kCropped});
+  }
+}
+
 // A GPU reads such channels 16 bytes at a time, unless a form misaligns them.
 TEST(RoiAlign, TakesWholeVectorsOfChannels) {
   InEachModeAndLayout([](RoiAlignMode mode, DataLayout layout) {
@@ -200,6 +209,32 @@ TEST(RoiAlign, PoolsImagesAndBinsOfAnyShape) {
     Check(FLOAT16, {1, 3, 6, 700}, {3}, {2, 1, -1, mode, layout});
     Check(FLOAT32, {1, 33, 6, 40}, {2}, {40, 30, 1, mode, layout});  // More than one tile.
   });
+}
+
+// Small boxes all over a tall image take the ring of packed rows round many times.
+TEST(RoiAlign, PacksPlanesAFewRowsAtATime) {
+  SKIP_UNLESS_CPU();
+  for (const DataType dtype : {BFLOAT16, FLOAT32, FLOAT64}) {
+    std::vector<Number> corners;
+    for (int i = 0; i < 60; ++i) {
+      const Real x = i * 7 % 67 - 2.3L, y = i * 11 % 59 - 1.6L;
+      corners.insert(corners.end(), {x, y, x + 3 + i % 5, y + i % 9 - 2});
+    }
+    Check(RandomValues(dtype, {1, 37, 55, 70}), Boxes(corners, dtype), {60}, {4, 3, 2},
+          {Form::kContiguous, Form::kFlipped});
+  }
+  Check(FLOAT32, {1, 17, 3, 1100}, {9}, {3, 17, 2});  // Rows are packed in pieces.
+}
+
+// The second box is too wide for a thread's scratch space.
+TEST(RoiAlign, PoolsAVastBoxWithoutTables) {
+  SKIP_UNLESS_CPU();
+  const Array boxes = Boxes({1, 0, 9, 2, -3.5, 0.2, 2090.7, 1.9, 70, 0, 75, 1});
+  for (const RoiAlignMode mode : {kAvg, kMax}) {
+    Check(RandomValues(FLOAT32, {1, 2, 2100, 257}), boxes, {3}, {1, 3, -1, mode, NHWC});
+    Check(RandomValues(FLOAT16, {1, 2, 2, 70'000}), Boxes({9.5, 0.2, 69'000, 1.9}), {1},
+          {2, 3, -1, mode});
+  }
 }
 
 // A GPU has tables for the small boxes, and none for those with over 64 samples a side.
@@ -242,8 +277,8 @@ TEST(RoiAlign, PlansManyBoxesOfALargeImage) {
 // Such a result is written past the cache, so it is compared with its boxes pooled a few at a time.
 TEST(RoiAlign, WritesALargeResult) {
   SKIP_UNLESS_CPU();
-  const DDim nchw = {1, 261, 6, 6};
-  for (const DataLayout layout : {NCHW, NHWC}) {
+  for (const auto& [layout, channels] : {std::pair{NCHW, 261}, {NHWC, 261}, {NHWC, 400}}) {
+    const DDim nchw = {1, channels, 6, 6};
     for (const DataType dtype : {FLOAT32, BFLOAT16}) {
       const int64_t count = dtype == FLOAT32 ? 500 : 1000;  // Just past 24 MiB.
       const Tensor boxes = TensorOf(RandomBoxes(FLOAT32, count, nchw, 1));

@@ -1,7 +1,6 @@
 #include "pten/kernels/cpu/engine/roi_align/roi_plan.h"
 
 #include <algorithm>
-#include <functional>
 #include <numeric>
 
 #include "pten/core/ceil_div.h"
@@ -10,9 +9,10 @@
 namespace pten::cpu {
 namespace {
 
-// The limits of a batch. An entry is a tap or a bin, and takes about 24 bytes.
+// The limits of a batch. An entry is a tap or a bin, and takes at most 24 bytes.
 constexpr int64_t kMaxBoxes = 1 << 13;
 constexpr int64_t kMaxEntries = 1 << 18;
+constexpr int64_t kMaxBoxEntries = 1 << 16;
 
 constexpr int64_t kGrainEntries = 2048;
 constexpr int64_t kStripRows = 16;
@@ -29,6 +29,12 @@ struct BoxAxes : funcs::RoiBox<T> {
   int64_t most_spans;
 };
 
+bool HasTables(const RoiGeometry& g, int64_t most_taps, int64_t max_width) {
+  return g.rows.bins + g.cols.bins + most_taps <= kMaxBoxEntries &&
+         std::max(std::min(most_taps, g.cols.pixels), g.cols.bins) <= max_width &&
+         std::max(g.rows.pixels, g.cols.pixels) <= INT32_MAX;
+}
+
 // Writes the taps of `bins` from `tap` on, and returns their end. `row_of` places a pixel.
 template <class T, class RowOf>
 BinTap<T>* ListTaps(const funcs::RoiAxis<T>& axis, bool takes_max, std::span<Bin<T>> bins,
@@ -36,22 +42,27 @@ BinTap<T>* ListTaps(const funcs::RoiAxis<T>& axis, bool takes_max, std::span<Bin
   for (int64_t i = 0; Bin<T> & bin : bins) {
     BinTap<T>* const first = tap;
     const bool has_zero_term = axis.ForEachPixel(i++, [&](const funcs::PixelWeights& weights) {
-      const int64_t row = row_of(weights.pixel);
+      const auto row = static_cast<int32_t>(row_of(weights.pixel));
       weights.ForEachTap(takes_max, [&](double weight) { *tap++ = {row, static_cast<T>(weight)}; });
     });
-    bin = {{first, tap}, funcs::InitialOfBin<T>(takes_max, has_zero_term)};
+    bin = {first, static_cast<int32_t>(tap - first),
+           funcs::InitialOfBin<T>(takes_max, has_zero_term)};
   }
   return tap;
 }
 
 template <class T>
 void Fill(const BoxAxes<T>& axes, bool takes_max, BoxPlan<T>* plan) {
-  BinTap<T>* tap = ListTaps(axes.y, takes_max, plan->rows, plan->taps.data(), std::identity());
+  BinTap<T>* tap = ListTaps(axes.y, takes_max, plan->rows, plan->taps.data(), [&](int64_t pixel) {
+    plan->top = std::min(plan->top, pixel);
+    plan->bottom = std::max(plan->bottom, pixel + 1);
+    return pixel;
+  });
   size_t spans = 0;
   ColumnSpan open = {.first = -1, .count = 0};
   ListTaps(axes.x, takes_max, plan->cols, tap, [&](int64_t pixel) {
     if (pixel < open.first || pixel > open.first + open.count) {
-      open = {pixel, 0};
+      open = {static_cast<int32_t>(pixel), 0};
       ++spans;
     }
     if (pixel == open.first + open.count) {
@@ -64,7 +75,7 @@ void Fill(const BoxAxes<T>& axes, bool takes_max, BoxPlan<T>* plan) {
   plan->spans = plan->spans.first(spans);
   for (const std::span<Bin<T>> bins : {plan->rows, plan->cols}) {
     for (const Bin<T>& bin : bins) {
-      plan->longest_bin = std::max(plan->longest_bin, std::ssize(bin.taps));
+      plan->longest_bin = std::max<int64_t>(plan->longest_bin, bin.tap_count);
     }
   }
 }
@@ -83,33 +94,63 @@ struct Place {
   auto operator<=>(const Place&) const = default;
 };
 
+template <class T>
+Place PlaceOf(const RoiGeometry& g, const T* corners, bool by_bottom, int64_t image, int64_t box) {
+  const auto pixel = [&](T coordinate) {
+    const T position = coordinate * g.sampling.spatial_scale;
+    return position > 0 ? static_cast<int64_t>(std::min<T>(position, 0x1p31)) : 0;
+  };
+  const int64_t col = pixel((corners[0] + corners[2]) / 2);
+  if (by_bottom) return {image, pixel(corners[3]), col, box};
+  const int64_t strip = pixel((corners[1] + corners[3]) / 2) / kStripRows;
+  return {image, strip, strip % 2 == 0 ? col : -col, box};
+}
+
 }  // namespace
 
 template <class T>
+void BoxPlan<T>::WrapRows(int64_t ring_rows) {
+  const int64_t origin = top / ring_rows * ring_rows;
+  for (BinTap<T>& tap : taps.first(static_cast<size_t>(cols[0].first_tap - taps.data()))) {
+    const int64_t row = tap.row - origin;
+    tap.row = static_cast<int32_t>(row < ring_rows ? row : row - ring_rows);
+  }
+}
+
+template <class T>
 RoiPlanner<T>::RoiPlanner(const CPUContext& ctx, const RoiGeometry& geometry, const T* boxes,
-                          std::span<const int64_t> boxes_num)
+                          std::span<const int64_t> boxes_num, PlanOptions options)
     : ctx_(ctx),
       geometry_(geometry),
       boxes_(boxes),
       boxes_num_(boxes_num),
+      options_(options),
       box_count_(std::reduce(boxes_num.begin(), boxes_num.end())) {}
 
 template <class T>
-std::span<const BoxPlan<T>> RoiPlanner<T>::Next() {
+std::span<BoxPlan<T>> RoiPlanner<T>::Next(FunctionRef<void(int64_t, int64_t)> pool_untabled) {
   if (next_box_ == box_count_) return {};
+  // The last batch goes first, so that two are never held at once.
+  plans_ = {}, bins_ = {}, taps_ = {}, spans_ = {};
   const auto axes_of = [&](int64_t box) { return BoxAxes<T>(geometry_, boxes_ + 4 * box); };
   const Scratch<Place> places(ctx_, std::min(box_count_ - next_box_, kMaxBoxes));
   const int64_t box_bins = geometry_.rows.bins + geometry_.cols.bins;
   int64_t count = 0, bins = 0, taps = 0, spans = 0;
-  for (; count < std::ssize(places) && bins + taps < kMaxEntries; ++next_box_) {
+  for (; next_box_ < box_count_ && count < kMaxBoxes && bins + taps < kMaxEntries; ++next_box_) {
     while (next_box_ == image_end_) image_end_ += boxes_num_[++image_];
     const BoxAxes<T> axes = axes_of(next_box_);
-    places[count++] = {image_, axes.y.first_pixel() / kStripRows, axes.x.first_pixel(), next_box_};
-    CheckBoxSize(geometry_, next_box_, axes.most_taps);
+    if (!HasTables(geometry_, axes.most_taps, options_.max_width)) {
+      CheckBoxSize(geometry_, next_box_, axes.most_taps);
+      pool_untabled(image_, next_box_);
+      continue;
+    }
+    places[count++] =
+        PlaceOf(geometry_, boxes_ + 4 * next_box_, options_.by_bottom, image_, next_box_);
     bins += box_bins;
     taps += axes.most_taps;
     spans += axes.most_spans;
   }
+  if (count == 0) return {};
   std::ranges::sort(places.first(count));
 
   // The tables lie in the order of their use.
@@ -135,6 +176,8 @@ std::span<const BoxPlan<T>> RoiPlanner<T>::Next() {
   return plans_;
 }
 
+template struct BoxPlan<float>;
+template struct BoxPlan<double>;
 template class RoiPlanner<float>;
 template class RoiPlanner<double>;
 

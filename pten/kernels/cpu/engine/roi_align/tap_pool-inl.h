@@ -25,7 +25,10 @@ class BinLoop {
   using T = hn::TFromD<D>;
   using V = hn::Vec<D>;
 
-  static HWY_NOINLINE void Run(std::span<const Bin<T>> bins, Patch from, Patch to, Runs runs) {
+  static HWY_NOINLINE void Run(std::span<const Bin<T>> bins, const Patch& source,
+                               const Patch& target, Runs runs) {
+    const Patch from = source.Sub(0, 0);
+    Patch to = target.Sub(0, 0);
     for (const Bin<T>& bin : bins) {
       const bool done = SumExactly<3>(bin, from, to, runs) || SumExactly<2>(bin, from, to, runs) ||
                         SumExactly<4>(bin, from, to, runs) || SumExactly<5>(bin, from, to, runs);
@@ -47,7 +50,7 @@ class BinLoop {
       for (int64_t i = 0, last = runs.length - kStep;; i = std::min(i + kStep, last)) {
         V pooled[kVectors];
         for (V& vector : pooled) vector = hn::Set(d, bin.initial);
-        for (const BinTap<T>& tap : bin.taps) {
+        for (const BinTap<T>& tap : bin.taps()) {
           const Source* values = As<Source>(from.at(tap.row, col)) + i;
           const V weight = hn::Set(d, tap.weight);
           for (int64_t v = 0; v < kVectors; ++v) {
@@ -63,36 +66,43 @@ class BinLoop {
   }
 
   // With a fixed count, the weights and addresses stay in registers.
-  template <size_t kTaps>
+  template <int kTaps>
   static HWY_INLINE bool SumExactly(const Bin<T>& bin, Patch from, Patch to, Runs runs) {
-    if (!kUnrolls || bin.taps.size() != kTaps) return false;
+    if (!kUnrolls || bin.tap_count != kTaps) return false;
     const D d;
     const std::byte* rows[kTaps];
     V weights[kTaps];
-    for (size_t t = 0; t < kTaps; ++t) {
-      rows[t] = from.at(bin.taps[t].row);
-      weights[t] = hn::Set(d, bin.taps[t].weight);
+    for (int t = 0; t < kTaps; ++t) {
+      rows[t] = from.at(bin.first_tap[t].row);
+      weights[t] = hn::Set(d, bin.first_tap[t].weight);
     }
-    for (int64_t col = runs.cols; col > 0; --col) {
-      for (int64_t i = 0, last = runs.length - kStep;; i = std::min(i + kStep, last)) {
-        for (int64_t v = 0; v < kVectors; ++v) {
-          V sum = hn::Mul(weights[0], LoadWidened(d, As<Source>(rows[0]) + i + v * kLanes));
-          for (size_t t = 1; t < kTaps; ++t) {
-            sum = hn::MulAdd(weights[t], LoadWidened(d, As<Source>(rows[t]) + i + v * kLanes), sum);
-          }
-          hn::StoreU(sum, d, As<T>(to.data) + i + v * kLanes);
+    const auto step = [&](int64_t offset, std::byte* target) HWY_ATTR {
+      for (int64_t v = 0; v < kStep; v += kLanes) {
+        V sum = hn::Zero(d);
+        for (int t = 0; t < kTaps; ++t) {
+          sum = hn::MulAdd(weights[t], LoadWidened(d, As<Source>(rows[t] + offset) + v), sum);
         }
-        if (i == last) break;
+        hn::StoreU(sum, d, As<T>(target) + v);
       }
-      for (const std::byte*& row : rows) row += from.col_stride;
-      to.data += to.col_stride;
+    };
+    if (runs.length == kStep) {
+      for (int64_t col = 0; col < runs.cols; ++col) step(col * from.col_stride, to.at(0, col));
+      return true;
+    }
+    for (int64_t col = 0; col < runs.cols; ++col) {
+      const auto step_at = [&](int64_t i) HWY_ATTR {
+        step(col * from.col_stride + i * int64_t{sizeof(Source)},
+             to.at(0, col) + i * int64_t{sizeof(T)});
+      };
+      for (int64_t i = 0; i < runs.length - kStep; i += kStep) step_at(i);
+      step_at(runs.length - kStep);
     }
     return true;
   }
 };
 
 template <class Source, bool kMax, class T = ComputeType<Source>>
-void PoolBins(std::span<const Bin<T>> bins, Patch from, Patch to, Runs runs) {
+void PoolBins(std::span<const Bin<T>> bins, const Patch& from, const Patch& to, Runs runs) {
   using Wide = hn::ScalableTag<T>;
   using Narrow = hn::CappedTag<T, 16 / sizeof(T)>;
   const auto holds = [&](size_t lanes) { return runs.length >= static_cast<int64_t>(lanes); };
@@ -105,16 +115,22 @@ void PoolBins(std::span<const Bin<T>> bins, Patch from, Patch to, Runs runs) {
 }
 
 template <class Source>
-void SumBins(std::span<const Bin<ComputeType<Source>>> bins, Patch from, Patch to, Runs runs) {
+void SumBins(std::span<const Bin<ComputeType<Source>>> bins, const Patch& from, const Patch& to,
+             Runs runs) {
   PoolBins<Source, false>(bins, from, to, runs);
 }
 
 template <class Source>
-void MaxBins(std::span<const Bin<ComputeType<Source>>> bins, Patch from, Patch to, Runs runs) {
+void MaxBins(std::span<const Bin<ComputeType<Source>>> bins, const Patch& from, const Patch& to,
+             Runs runs) {
   PoolBins<Source, true>(bins, from, to, runs);
 }
 
-inline void StreamRows(Patch from, Patch to, int64_t rows, int64_t bytes) {
+inline void StoreRows(const Patch& from, const Patch& to, int64_t rows, int64_t bytes) {
+  for (int64_t row = 0; row < rows; ++row) MoveRun(from.at(row), to.at(row), bytes);
+}
+
+inline void StreamRows(const Patch& from, const Patch& to, int64_t rows, int64_t bytes) {
   const hn::ScalableTag<uint8_t> d;
   for (int64_t row = 0; row < rows; ++row) {
     const std::byte* source = from.at(row);

@@ -9,8 +9,6 @@
 namespace pten::cpu {
 namespace {
 
-// The error of a running sum grows with its length, so longer ones are done in parts.
-constexpr int64_t kMaxRunningSum = 128;
 constexpr int64_t kPartLength = 256;
 
 template <class Source>
@@ -33,39 +31,43 @@ TapPool<T>::TapPool(SimdTarget target, DataType source, bool takes_max, int64_t 
 }
 
 template <class T>
-void TapPool<T>::SumInParts(std::span<const Bin<T>> bins, Patch from, Patch to, Runs runs) const {
+void TapPool<T>::SumInParts(std::span<const Bin<T>> bins, const Patch& from, const Patch& to,
+                            Runs runs) const {
   const auto sum = [&](std::span<const BinTap<T>> taps, std::byte* source, T* target,
                        int64_t length) {
     double totals[kPartLength];
     std::fill_n(totals, length, 0);
     while (!taps.empty()) {
-      const Bin<T> part = {taps.first(std::min<size_t>(taps.size(), kMaxRunningSum)), 0};
+      const auto count = static_cast<int32_t>(std::min<int64_t>(std::ssize(taps), kMaxRunningSum));
+      const Bin<T> part = {taps.data(), count, 0};
       loop_({&part, 1}, {source, from.row_stride}, {reinterpret_cast<std::byte*>(target)},
             {1, length});
       for (int64_t i = 0; i < length; ++i) totals[i] += target[i];
-      taps = taps.subspan(part.taps.size());
+      taps = taps.subspan(part.taps().size());
     }
     std::copy_n(totals, length, target);
   };
-  for (const Bin<T>& bin : bins) {
-    if (std::ssize(bin.taps) <= kMaxRunningSum) {
-      loop_({&bin, 1}, from, to, runs);
+  for (int64_t row = 0; const Bin<T>& bin : bins) {
+    const Patch target = to.Sub(row++, 0);
+    if (bin.tap_count <= kMaxRunningSum) {
+      loop_({&bin, 1}, from, target, runs);
     } else {
       for (int64_t col = 0; col < runs.cols; ++col) {
         for (int64_t i = 0; i < runs.length; i += kPartLength) {
-          sum(bin.taps, from.at(0, col) + i * source_size_, reinterpret_cast<T*>(to.at(0, col)) + i,
-              std::min(kPartLength, runs.length - i));
+          sum(bin.taps(), from.at(0, col) + i * source_size_,
+              reinterpret_cast<T*>(target.at(0, col)) + i, std::min(kPartLength, runs.length - i));
         }
       }
     }
-    to = to.Sub(1, 0);
   }
 }
 
 template class TapPool<float>;
 template class TapPool<double>;
 
-RowStreamer RowStreamerFor(SimdTarget target) { return PT_FOR_TARGET(target, StreamRows); }
+RowWriter RowWriterFor(SimdTarget target, bool streams) {
+  return streams ? PT_FOR_TARGET(target, StreamRows) : PT_FOR_TARGET(target, StoreRows);
+}
 
 void FinishStreaming() { hwy::FlushStream(); }
 
