@@ -2,6 +2,7 @@
 
 #include "pten/infermeta/normalization.h"
 #include "pten/tests/support/harness.h"
+#include "pten/tests/support/scratch_limit.h"
 
 namespace pten::test {
 namespace {
@@ -254,6 +255,57 @@ TEST(GroupNorm, WritesOutputsLargerThanTheCache) {
     const Tensor batch = TensorOf(Concatenate(Arrays(60, in[0]), 0), form);
     EXPECT_TRUE(Holds(group_norm(batch, 2, 1e-5, weight, bias, layout),
                       Concatenate(Arrays(60, Read(one)), 0)));
+  }
+}
+
+// Their channels are not whole vectors, and their ends not whole cache lines.
+TEST(GroupNorm, WritesOddPlanesLargerThanTheCache) {
+  SKIP_UNLESS_CPU();
+  const Case c = {{1, 6, 6007}, 2};
+  for (const DataType dtype : kFloats) {
+    const Arrays in = InputsFor(c, dtype);
+    const auto normalize = [&](const Tensor& x) {
+      return group_norm(x, 2, 1e-5, TensorOf(in[1]), TensorOf(in[2]));
+    };
+    const Tensor one = normalize(TensorOf(in[0]));
+    EXPECT_TRUE(Holds(one, Reference(c, in, kY), Match::kClose));
+    const int64_t copies = 240 / ElementSize(dtype);
+    const auto repeated = [&](const Tensor& x) { return tile(x, {copies, 1, 1}); };
+    EXPECT_TRUE(Holds(normalize(repeated(TensorOf(in[0]))), Read(repeated(one))));
+  }
+}
+
+// A block of two vectors may span two channels. Data about 0 is mapped without a pivot.
+TEST(GroupNorm, TakesPlanesOfAnySizeInPlace) {
+  for (const int64_t pixels : {15, 16, 17, 31, 32, 33, 49, 64, 101}) {
+    const Case c = {{2, 9, pixels}, 3};
+    for (const DataType dtype : kFloats) {
+      const Arrays in = InputsFor(
+          c, dtype, [&](int64_t i, Real noise) { return noise + (c.GroupOf(i) == 3 ? 9 : 0); });
+      EXPECT_TRUE(Normalizes(c, in));
+      Tensor x = TensorOf(in[0], Form::kOffset);
+      group_norm(x, 3, 1e-5, TensorOf(in[1]), TensorOf(in[2]), NCHW, &x);
+      EXPECT_TRUE(Holds(x, Reference(c, in, kY), Match::kClose));
+    }
+  }
+}
+
+TEST(GroupNorm, SplitsLargeGroupsOfShortPlanes) {
+  SKIP_UNLESS_CPU();
+  for (const Case& c : {Case{{1, 2 * 14'200, 7}, 2}, Case{{1, 2 * 2700, 37}, 2}}) {
+    EXPECT_TRUE(Normalizes(c, InputsFor(c, FLOAT32)));
+  }
+}
+
+TEST(GroupNorm, NeedsLittleScratchSpace) {
+  SKIP_UNLESS_CPU();
+  for (const DataLayout layout : kLayouts) {
+    for (const Case& c : {Case{{1, 4, 1 << 20}, 1, layout}, Case{{64, 8192, 9}, 8192, layout},
+                          Case{{1, 1 << 20, 9}, 4, layout}}) {
+      const Tensor x = Full(c.stored_shape(), 1, FLOAT16);
+      EXPECT_TRUE(
+          ScratchIsWithinLimit({x}, [&] { return group_norm(x, c.groups, 1e-5, {}, {}, layout); }));
+    }
   }
 }
 

@@ -11,6 +11,9 @@
 namespace pten::cpu {
 namespace {
 
+// In bytes, at most: the moments, the sums and the maps of a float64 group of one channel.
+constexpr int64_t kScratchPerColumn = 96;
+
 template <class F>
 struct Image {
   std::byte* x;
@@ -86,7 +89,10 @@ template <class F>
 void NormalizePixels(const CPUContext& ctx, const GroupNorm<F>& job, bool y_has_planes) {
   const PixelRows rows(job.pixels, job.channels());
   const int64_t bytes = job.Bytes(rows.length);
-  ctx.ParallelFor(job.batch, OuterGrain(ctx, job.batch, bytes), [&](int64_t n, int64_t end) {
+  // A thread takes enough images to outweigh its scratch space.
+  const int64_t grain =
+      std::max(OuterGrain(ctx, job.batch, bytes), CeilDiv(kScratchPerColumn * rows.width, bytes));
+  ctx.ParallelFor(job.batch, grain, [&](int64_t n, int64_t end) {
     const PixelMoments<F> moments(ctx, job, rows);
     const Scratch<funcs::Affine<F>> standardisers(ctx, job.groups);
     for (; n < end; ++n) {

@@ -22,8 +22,9 @@ funcs::Deviations SumInDoubles(Patch x, Extent extent, ComputeType<T> pivot) {
 
 template <class T>
 NormalizeLoops<ComputeType<T>> LoopsOf(SimdTarget target) {
-  return {PT_FOR_TARGET(target, SumRun<T>), PT_FOR_TARGET(target, SumColumns<T>),
-          PT_FOR_TARGET(target, MapRows<T>), PT_FOR_TARGET(target, MapColumns<T>), SumInDoubles<T>};
+  return {PT_FOR_TARGET(target, SumRun<T>),     PT_FOR_TARGET(target, SumColumns<T>),
+          PT_FOR_TARGET(target, MapRows<T>),    PT_FOR_TARGET(target, MapPlanes<T>),
+          PT_FOR_TARGET(target, MapColumns<T>), SumInDoubles<T>};
 }
 
 }  // namespace

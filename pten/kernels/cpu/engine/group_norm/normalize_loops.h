@@ -36,6 +36,21 @@ struct ColumnMaps {
   F* shift;
 };
 
+// A run of one group with channels first, and how to map it.
+template <class F>
+struct PlaneRun {
+  std::byte* x;
+  std::byte* y;
+  int64_t count;
+  int64_t pixels;       // Of a channel.
+  int64_t first_pixel;  // Where in its channel the run begins.
+  funcs::Affine<F> map;
+  ChannelParameters<F> parameters;  // From that channel on.
+};
+
+// A PlaneRun that holds part of a channel has at least this many elements, and so has the channel.
+inline constexpr int64_t kLongPlane = 2 * kMaxLanes;
+
 // A chain of additions in `F` has at most this many links, which bounds its rounding error.
 inline constexpr int64_t kMaxChain = 32;
 
@@ -54,6 +69,10 @@ struct NormalizeLoops {
   // Rows are channels.
   void (*map_rows)(Patch x, Patch y, Extent extent, funcs::Affine<F> map,
                    ChannelParameters<F> parameters, bool may_stream);
+
+  // Unless `next` is null, the same loop computes sum_run(next, run.count, next_pivot).
+  funcs::Deviations (*map_planes)(const PlaneRun<F>& run, const std::byte* next, F next_pivot,
+                                  bool may_stream);
 
   // Rows have no gaps between them.
   void (*map_columns)(const std::byte* x, std::byte* y, Extent extent, ColumnMaps<F> maps,

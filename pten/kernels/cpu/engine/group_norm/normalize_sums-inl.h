@@ -1,5 +1,6 @@
 // The inner loops of NormalizeLoops that sum deviations.
 #include <algorithm>
+#include <utility>
 
 #include "pten/kernels/cpu/engine/bytes-inl.h"
 #include "pten/kernels/cpu/engine/float_pairs-inl.h"
@@ -29,39 +30,67 @@ struct LaneDeviations {
   hn::Vec<D> squares;
 };
 
-template <class T, class F = ComputeType<T>>
-funcs::Deviations SumRun(const std::byte* bytes, int64_t count, F pivot) {
-  using Sums = LaneDeviations<hn::ScalableTag<F>>;
-  const hn::ScalableTag<F> d;
-  constexpr int64_t kLanes = hn::MaxLanes(d);
-  constexpr int64_t kChains = 4;  // Enough to hide the latency of an addition.
-  constexpr int64_t kStep = kChains * kLanes;
-  const T* x = As<T>(bytes);
-  const auto pivots = hn::Set(d, pivot);
-  funcs::Deviations total = {};
-  int64_t i = 0;
-  while (i + kLanes <= count) {
-    const int64_t end = std::min(count, i + kMaxChain * kStep);
-    Sums chains[kChains] = {Sums::Zero(), Sums::Zero(), Sums::Zero(), Sums::Zero()};
-    for (; i + kStep <= end; i += kStep) {
-      for (int64_t k = 0; k < kChains; k += 2) {
-        const auto [first, second] = LoadTwoInAnyOrder(d, x + i + k * kLanes);
-        chains[k].Add(first, pivots);
-        chains[k + 1].Add(second, pivots);
-      }
+// The deviations of a run, two vectors at a time, so that another loop can set the pace. Without
+// `kHasPivot` the pivot must be 0, and is not subtracted.
+template <class T, bool kHasPivot = true, class F = ComputeType<T>>
+class RunSums {
+ public:
+  HWY_INLINE RunSums(const T* x, F pivot) : x_(x), pivot_(hn::Set(D(), pivot)) {}
+
+  HWY_INLINE void Step() {
+    auto [first, second] = LoadTwoInAnyOrder(D(), x_);
+    x_ += 2 * kLanes;
+    if constexpr (kHasPivot) {
+      first = hn::Sub(first, pivot_);
+      second = hn::Sub(second, pivot_);
     }
-    for (; i + kLanes <= end; i += kLanes) chains[0].Add(LoadWidened(d, x + i), pivots);
-    total += chains[0].Plus(chains[1]).Plus(chains[2].Plus(chains[3])).Total();
+    chain_.sum = hn::Add(chain_.sum, hn::Add(first, second));
+    chain_.squares = hn::MulAdd(first, first, chain_.squares);
+    more_squares_ = hn::MulAdd(second, second, more_squares_);
+    if (++links_ == kMaxChain) [[unlikely]] {
+      EndChain();
+    }
   }
-  const hn::CappedTag<F, 1> one;
-  auto tail = LaneDeviations<hn::CappedTag<F, 1>>::Zero();
-  for (; i < count; ++i) tail.Add(LoadWidened(one, x + i), hn::Set(one, pivot));
-  return total += tail.Total();
+
+  // Takes the elements that are left before `end`.
+  HWY_INLINE funcs::Deviations Finish(const T* end) {
+    while (end - x_ >= 2 * kLanes) Step();
+    if (end - x_ >= kLanes) chain_.Add(LoadWidened(D(), std::exchange(x_, x_ + kLanes)), pivot_);
+    EndChain();
+    const hn::CappedTag<F, 1> one;
+    auto tail = LaneDeviations<hn::CappedTag<F, 1>>::Zero();
+    for (; x_ < end; ++x_) tail.Add(LoadWidened(one, x_), hn::Set(one, hn::GetLane(pivot_)));
+    return total_ += tail.Total();
+  }
+
+ private:
+  using D = hn::ScalableTag<F>;
+  static constexpr int64_t kLanes = hn::MaxLanes(D());
+
+  HWY_INLINE void EndChain() {
+    chain_.squares = hn::Add(chain_.squares, more_squares_);
+    total_ += chain_.Total();
+    chain_ = LaneDeviations<D>::Zero();
+    more_squares_ = hn::Zero(D());
+    links_ = 0;
+  }
+
+  const T* x_;
+  int64_t links_ = 0;
+  funcs::Deviations total_ = {};
+  hn::Vec<D> pivot_;
+  LaneDeviations<D> chain_ = LaneDeviations<D>::Zero();
+  hn::Vec<D> more_squares_ = hn::Zero(D());
+};
+
+template <class T, class F = ComputeType<T>>
+funcs::Deviations SumRun(const std::byte* x, int64_t count, F pivot) {
+  return RunSums<T>(As<T>(x), pivot).Finish(As<T>(x) + count);
 }
 
 template <class T, class D, class F>
-HWY_INLINE void SumBand(D d, Patch x, int64_t rows, int64_t col, const F* pivots, F* sums,
-                        F* squares) {
+HWY_INLINE void SumStrip(D d, Patch x, int64_t rows, int64_t col, const F* pivots, F* sums,
+                         F* squares) {
   const auto pivot = hn::LoadU(d, pivots + col);
   auto band = LaneDeviations<D>::Zero();
   for (int64_t row = 0; row < rows; ++row) band.Add(LoadWidened(d, As<T>(x.at(row)) + col), pivot);
@@ -70,29 +99,24 @@ HWY_INLINE void SumBand(D d, Patch x, int64_t rows, int64_t col, const F* pivots
   hn::StoreU(band.squares, d, squares + col);
 }
 
-template <class T, class F = ComputeType<T>>
-void SumColumns(Patch x, Extent extent, const F* pivots, F* sums, F* squares) {
+template <class T, class F>
+HWY_INLINE void SumBand(Patch x, int64_t rows, int64_t cols, const F* pivots, F* sums, F* squares) {
   const hn::ScalableTag<F> d;
   constexpr int64_t kLanes = hn::MaxLanes(d);
-  constexpr int64_t kStepBytes = kBandRows * kLanes * sizeof(T);
-  for (int64_t row = 0; row < extent.rows; row += kBandRows) {
-    const Patch band = x.Sub(row, 0);
-    const int64_t rows = std::min(kBandRows, extent.rows - row);
-    int64_t col = 0;
-    if (rows == kBandRows) {
-      // The hardware does not follow a walk down the columns, so the next band is fetched in order.
-      const std::byte* next = x.at(std::min(row + kBandRows, extent.rows - kBandRows));
-      for (; col + kLanes <= extent.cols; col += kLanes, next += kStepBytes) {
-        for (int64_t i = 0; i < kStepBytes; i += kCacheLine) __builtin_prefetch(next + i);
-        SumBand<T>(d, band, kBandRows, col, pivots, sums, squares);
-      }
-    }
-    for (; col + kLanes <= extent.cols; col += kLanes) {
-      SumBand<T>(d, band, rows, col, pivots, sums, squares);
-    }
-    for (; col < extent.cols; ++col) {
-      SumBand<T>(hn::CappedTag<F, 1>(), band, rows, col, pivots, sums, squares);
-    }
+  int64_t col = 0;
+  for (; col + kLanes <= cols; col += kLanes) SumStrip<T>(d, x, rows, col, pivots, sums, squares);
+  for (; col < cols; ++col) SumStrip<T>(hn::CappedTag<F, 1>(), x, rows, col, pivots, sums, squares);
+}
+
+// The rows of a band are spread evenly, so that each is a stream which the next band continues.
+template <class T, class F = ComputeType<T>>
+void SumColumns(Patch x, Extent extent, const F* pivots, F* sums, F* squares) {
+  const int64_t bands = extent.rows / kBandRows;
+  for (int64_t band = 0; band < bands; ++band) {
+    SumBand<T>({x.at(band), bands * x.row_stride}, kBandRows, extent.cols, pivots, sums, squares);
+  }
+  if (const int64_t rest = extent.rows % kBandRows; rest > 0) {
+    SumBand<T>(x.Sub(extent.rows - rest, 0), rest, extent.cols, pivots, sums, squares);
   }
 }
 
