@@ -15,7 +15,16 @@ namespace {
 
 using Inputs = std::vector<const DenseTensor*>;
 
-FoldLoops SumLoopsFor(const CPUContext& ctx, DataType dtype) {
+FoldLoops SumLoopsFor(const CPUContext& ctx, DataType input, DataType dtype) {
+  using enum DataType;
+  // The casts that happen by default are made in registers. Any other goes through a buffer.
+  if (dtype == input || dtype == FLOAT32) {
+    if (input == FLOAT16) return FoldLoopsFor<funcs::Sum, float, float16>(ctx);
+    if (input == BFLOAT16) return FoldLoopsFor<funcs::Sum, float, bfloat16>(ctx);
+  } else if (dtype == INT64) {
+    if (input == BOOL) return FoldLoopsFor<funcs::Sum, uint64_t, bool>(ctx);
+    if (input == INT32) return FoldLoopsFor<funcs::Sum, uint64_t, int32_t>(ctx);
+  }
   return VisitDataType(dtype, [&]<class T>(TypeTag<T>) {
     // A sum that wraps has the same bits signed or not, so those two share their loops.
     if constexpr (std::is_integral_v<T> && std::is_signed_v<T>) {
@@ -32,20 +41,22 @@ template <class Context>
 void SumKernel(const Context& ctx, const DenseTensor& x, const IntArray& axis,
                std::optional<DataType> /*dtype*/, bool /*keepdim*/, DenseTensor* out) {
   ctx.Alloc(out);
-  Reduce(ctx, SumLoopsFor(ctx, out->dtype()), x, ReducedAxes(axis, x.dims().size()), *out);
+  Reduce(ctx, SumLoopsFor(ctx, x.dtype(), out->dtype()), x, ReducedAxes(axis, x.dims().size()),
+         *out);
 }
 
 template <class Context>
 void AddNKernel(const Context& ctx, const Inputs& inputs, DenseTensor* out) {
   ctx.Alloc(out);
-  FoldTensors(ctx, SumLoopsFor(ctx, out->dtype()), inputs, *out);
+  FoldTensors(ctx, SumLoopsFor(ctx, out->dtype(), out->dtype()), inputs, *out);
 }
 
 template <class Context>
 void AddNRowsKernel(const Context& ctx, const Inputs& inputs, const DenseTensor& entries,
                     const IntArray& is_sparse, const IntArray& /*shape*/, DenseTensor* out) {
   ctx.Alloc(out);
-  FoldSelectedRows(ctx, SumLoopsFor(ctx, out->dtype()), inputs, entries, is_sparse, *out);
+  FoldSelectedRows(ctx, SumLoopsFor(ctx, out->dtype(), out->dtype()), inputs, entries, is_sparse,
+                   *out);
 }
 
 }  // namespace pten::cpu

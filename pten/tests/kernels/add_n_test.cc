@@ -3,6 +3,7 @@
 
 #include "pten/core/selected_rows.h"
 #include "pten/tests/support/harness.h"
+#include "pten/tests/support/scratch_limit.h"
 
 namespace pten::test {
 namespace {
@@ -82,6 +83,19 @@ TEST(AddN, TakesSmallAndLargeShapes) {
     EXPECT_TRUE(MatchesReference(kAddN, RandomTerms(4, dtype, {2, 19, 23, 41}),
                                  {kContiguous, kChannelsLast}));
   }
+}
+
+TEST(AddN, WritesOutputsLargerThanTheCache) {
+  SKIP_UNLESS_CPU();
+  constexpr int64_t kLength = 700'001;
+  const Array x = Arange(FLOAT32, {kLength});
+  const Tensors inputs(9, TensorOf(x));
+  Array expected = x;
+  for (int64_t i = 0; i < kLength; ++i) expected.set(i, static_cast<Real>(9 * i));
+  EXPECT_TRUE(Holds(add_n(inputs), expected));
+  Tensor unaligned = Empty({kLength + 1}).slice(1, kLength + 1);
+  EXPECT_TRUE(Holds(add_n(inputs, &unaligned), expected));
+  EXPECT_TRUE(ScratchIsWithinLimit({inputs[0]}, [&] { return add_n(inputs); }));
 }
 
 TEST(AddN, TakesEachInputWithOtherStrides) {

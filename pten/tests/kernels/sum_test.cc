@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "pten/tests/support/harness.h"
+#include "pten/tests/support/scratch_limit.h"
 
 namespace pten::test {
 namespace {
@@ -119,6 +120,34 @@ TEST(Sum, TakesRowsAndColumnsOfAnyLength) {
   }
 }
 
+// These casts are made in registers, so each has loops of its own for every length.
+TEST(Sum, WidensRowsAndColumnsOfAnyLength) {
+  SKIP_UNLESS_CPU();
+  for (const DataType dtype : {FLOAT16, BFLOAT16, BOOL, INT32}) {
+    for (const int64_t length : {3, 4, 7, 12, 16, 49, 64, 67, 128, 211}) {
+      const DDim shape = {11, length};
+      const Array x = IsHalf(dtype) ? SmallIntegers(dtype, shape) : RandomValues(dtype, shape);
+      for (const int axis : {0, 1}) Check({shape, {axis}}, x, {kContiguous, kCropped, kStepped});
+    }
+  }
+}
+
+TEST(Sum, CountsAnyNonZeroByteAsTrue) {
+  for (const int64_t length : {5, 21, 100}) {
+    Array x(BOOL, {length, length});
+    for (int64_t i = 0; i < x.size(); ++i) *x.at(i) = static_cast<std::byte>(i % 255 + 1);
+    const Array counts = BroadcastTo(FromValues(INT64, {static_cast<Real>(length)}), {length});
+    for (const int axis : {0, 1}) EXPECT_TRUE(Holds(sum(TensorOf(x), axis), counts));
+  }
+}
+
+TEST(Sum, NeverGivesNegativeZero) {
+  for (const int64_t length : {3, 5, 8, 16, 49, 300}) {
+    const Tensor x = Full({length, length}, -0.0);
+    for (const int axis : {0, 1}) EXPECT_TRUE(Holds(sum(x, axis), Array(FLOAT32, {length})));
+  }
+}
+
 const Case kLargeCases[] = {
     {{200'003}, {}},        {{3, 50'001}, {1}},     {{50'001, 3}, {0}},
     {{50'001, 3}, {1}},     {{301, 517}, {0}},      {{35, 4100}, {0}},
@@ -150,6 +179,22 @@ TEST(Sum, CountsEachTermOnceInTheLastChunk) {
   CheckOnce({{150, 2, 3, 132}, {0, 2}}, FLOAT64);
   CheckOnce({{17'000, 65}, {0}}, FLOAT32);
   CheckOnce({{33'000, 33}, {0}}, UINT8);  // The partial totals need chunks of their own.
+}
+
+TEST(Sum, CountsEachTermOnceInLongLeaves) {
+  SKIP_UNLESS_CPU();
+  constexpr int64_t kLength = 5'000'011;
+  for (const DataType dtype : {FLOAT32, BOOL}) {
+    EXPECT_TRUE(Holds(sum(Full({kLength}, 1, dtype)), {}, {kLength}));
+  }
+}
+
+TEST(Sum, NeedsLittleScratchSpace) {
+  SKIP_UNLESS_CPU();
+  const Tensor x = Full({3, 2000, 1000}, 1, BOOL);
+  for (const IntArray& axis : {IntArray(), IntArray(0), IntArray(1), IntArray(2)}) {
+    EXPECT_TRUE(ScratchIsWithinLimit({x}, [&] { return sum(x, axis); }));
+  }
 }
 
 Array Normal(DataType dtype, const DDim& shape) {
@@ -188,7 +233,7 @@ TEST(Sum, RoundsAlikeAtEveryAddress) {
 }
 
 TEST(Sum, GivesEqualRowsEqualSums) {
-  for (const int64_t length : {3, 4, 7, 49, 777, 20'001}) {
+  for (const int64_t length : {3, 4, 7, 12, 49, 777, 20'001}) {
     const Array rows = BroadcastTo(RandomValues(FLOAT32, {length}), {19, length});
     const Tensor sums = sum(TensorOf(rows), 1);
     EXPECT_TRUE(Holds(sums, BroadcastTo(Read(sums.slice(0, 1)), {19}))) << "of " << length;

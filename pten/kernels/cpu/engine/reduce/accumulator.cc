@@ -21,7 +21,7 @@ void Narrow(const HalfCodec& codec, const std::byte* from, std::byte* to, int64_
 
 }  // namespace
 
-TotalsCodec::TotalsCodec(SimdTarget target, DataType input, DataType output)
+TotalsCodec::TotalsCodec(SimdTarget target, const FoldLoops& loops, DataType input, DataType output)
     : input_size_(ElementSize(input)),
       output_size_(ElementSize(output)),
       copy_input_(PatchCopierFor(target, SizeOf(input))),
@@ -30,7 +30,7 @@ TotalsCodec::TotalsCodec(SimdTarget target, DataType input, DataType output)
       output_codec_(HalfCodecFor(target, output)),
       cast_(CastLoopFor(target, input, output)),
       total_size_(output_codec_.narrow != nullptr ? int64_t{sizeof(float)} : output_size_),
-      converts_(input != output || input_codec_.widen != nullptr) {
+      converts_(!loops.widens && (input != output || input_codec_.widen != nullptr)) {
   if (input_codec_.widen != nullptr && output == DataType::FLOAT32) cast_ = {};
 }
 
@@ -43,6 +43,7 @@ const std::byte* TotalsCodec::Load(Patch from, Extent extent, std::byte* buffer)
     data = converts_ ? packed.data : buffer;
     copy_input_(from, Packed(data, extent, input_size_), extent);
   }
+  if (!converts_) return buffer;
 
   TotalsBuffer widened;
   if (input_codec_.widen != nullptr) {
@@ -76,23 +77,26 @@ void TotalsCodec::Store(std::byte* totals, Patch to, Extent extent) const {
 }
 
 const std::byte* Accumulator::Stage(Patch patch) {
-  const int64_t bytes = extent_.rows * extent_.cols * codec_.total_size();
+  const int64_t bytes = extent_.rows * extent_.cols * codec_.term_size();
   if (staged_bytes_ + bytes > std::ssize(staged_)) Flush();
   std::byte* buffer = staged_ + staged_bytes_;
   staged_bytes_ += RoundUp(bytes, kCacheLine);
   return codec_.Load(patch, extent_, buffer);
 }
 
-void Accumulator::Finish(std::byte* totals) {
-  const int first = has_totals_ && order_ == Order::kLeftToRight ? 0 : 1;
-  group_[0] = group_[count_ + 1] = totals_.data;
-  loops_.arrays(&group_[first], count_ + (has_totals_ ? 1 : 0), extent_.rows * extent_.cols,
-                totals);
+void Accumulator::Finish(std::byte* totals, bool may_stream) {
+  const std::byte* carried = has_totals_ ? totals_.data : nullptr;
+  loops_.arrays({.before = order_ == Order::kLeftToRight ? carried : nullptr,
+                 .terms = std::span(group_).first(count_),
+                 .after = order_ == Order::kByGroup ? carried : nullptr,
+                 .length = extent_.rows * extent_.cols,
+                 .totals = totals,
+                 .may_stream = may_stream});
 }
 
-void Accumulator::FinishInto(Patch output) {
+void Accumulator::FinishInto(Patch output, bool may_stream) {
   std::byte* totals = codec_.Reserve(output, extent_, totals_.data);
-  Finish(totals);
+  Finish(totals, may_stream && totals == output.data);
   if (totals != output.data) codec_.Store(totals, output, extent_);
 }
 

@@ -20,13 +20,14 @@ struct alignas(kCacheLine) TotalsBuffer {
   std::byte data[kTotalsBytes];
 };
 
-// Converts the input's elements to totals, and totals to the output's elements. A total has the
-// compute type of the output.
+// Converts the input's elements to the terms that the loops read, and totals to the output's
+// elements. A total has the compute type of the output.
 class TotalsCodec {
  public:
-  TotalsCodec(SimdTarget target, DataType input, DataType output);
+  TotalsCodec(SimdTarget target, const FoldLoops& loops, DataType input, DataType output);
 
   int64_t input_size() const { return input_size_; }
+  int64_t term_size() const { return converts_ ? total_size_ : input_size_; }
   int64_t total_size() const { return total_size_; }
 
   // The most elements that a patch may have.
@@ -40,7 +41,7 @@ class TotalsCodec {
     return !converts_ && IsPacked(from, extent, input_size_);
   }
 
-  // The patch as a packed array of totals: where it lies, or else in `buffer`.
+  // The patch as a packed array of terms: where it lies, or else in `buffer`.
   const std::byte* Load(Patch from, Extent extent, std::byte* buffer) const;
 
   // Where to put the totals that Store will get: in the output, or else in `buffer`.
@@ -70,8 +71,6 @@ class TotalsCodec {
 // which keeps the totals in registers and gives the prefetcher several streams.
 class Accumulator {
  public:
-  static constexpr int kStreams = 8;
-
   enum class Order : uint8_t {
     kLeftToRight,
     kByGroup,  // Each group is folded on its own first, which rounds less.
@@ -81,14 +80,15 @@ class Accumulator {
       : loops_(loops), codec_(codec), extent_(extent), order_(order) {}
 
   void Add(Patch patch) {
-    if (count_ == kStreams) Flush();
+    if (count_ == kMaxArrays) Flush();
     const std::byte* array = codec_.ReadsInPlace(patch, extent_) ? patch.data : Stage(patch);
-    group_[++count_] = array;
+    group_[count_++] = array;
   }
 
   // The result may be the very memory of a patch: each element is written after it is last read.
-  void Finish(std::byte* totals);
-  void FinishInto(Patch output);
+  // `may_stream` allows stores that bypass the cache, which the caller must fence.
+  void Finish(std::byte* totals, bool may_stream = false);
+  void FinishInto(Patch output, bool may_stream = false);
 
  private:
   const std::byte* Stage(Patch patch);
@@ -98,8 +98,8 @@ class Accumulator {
   const TotalsCodec& codec_;
   Extent extent_;
   Order order_;
-  std::array<const std::byte*, kStreams + 2> group_;  // With room for `totals_` at either end.
-  int count_ = 0;
+  std::array<const std::byte*, kMaxArrays> group_;
+  size_t count_ = 0;
   bool has_totals_ = false;
   int64_t staged_bytes_ = 0;
   TotalsBuffer totals_;

@@ -13,12 +13,12 @@
 
 namespace pten::cpu {
 
-// For a result whose elements are `T`. The functor sees their compute type.
-template <class Functor, class T>
+// For a result whose elements are `T`. The functor sees their compute type. `Input` may name the
+// narrower type of the input, for loops that widen it as they read.
+template <class Functor, class T, class Input = ComputeType<T>>
 FoldLoops FoldLoopsFor(const CPUContext& ctx) {
-  using Call = Functor(ComputeType<T>);
-  return {PT_FOR_TARGET(ctx.simd_target(), Fold<Call>::Arrays),
-          PT_FOR_TARGET(ctx.simd_target(), Fold<Call>::Rows)};
+  using Call = Functor(ComputeType<T>, Input);
+  return PT_FOR_TARGET(ctx.simd_target(), Fold<Call>::Loops)();
 }
 
 }  // namespace pten::cpu

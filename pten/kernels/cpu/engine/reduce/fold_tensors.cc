@@ -1,12 +1,14 @@
 #include "pten/kernels/cpu/engine/reduce/fold_tensors.h"
 
 #include <absl/container/inlined_vector.h>
+#include <hwy/cache_control.h>
 
 #include <algorithm>
 #include <span>
 
 #include "pten/core/ceil_div.h"
 #include "pten/kernels/cpu/engine/reduce/accumulator.h"
+#include "pten/kernels/cpu/engine/row_gather.h"
 #include "pten/kernels/tensor_terms.h"
 
 namespace pten::cpu {
@@ -56,7 +58,7 @@ class SharedStrides {
 void FoldTensors(const CPUContext& ctx, const FoldLoops& loops,
                  const std::vector<const DenseTensor*>& inputs, const DenseTensor& out) {
   if (out.numel() == 0) return;
-  const TotalsCodec codec(ctx.simd_target(), out.dtype(), out.dtype());
+  const TotalsCodec codec(ctx.simd_target(), loops, out.dtype(), out.dtype());
   SharedStrides strides(LeaderOf(inputs, out));
   const Placement output = strides.Place(out);
   absl::InlinedVector<Placement, 16> terms;
@@ -73,12 +75,17 @@ void FoldTensors(const CPUContext& ctx, const FoldLoops& loops,
   const TileGrid grid(strides.operands(), codec.capacity());
   const int64_t grain =
       CeilDiv(grid.grain() * std::ssize(strides.operands()), std::ssize(terms) + 1);
+  // An output that is also an input is in the cache by the time it is written.
+  const bool may_stream =
+      out.numel() * codec.input_size() >= kStreamingBytes / (std::ssize(terms) + 1) &&
+      std::ranges::count(terms, output.origin, &Placement::origin) == 0;
   ctx.ParallelFor(grid.size(), grain, [&](int64_t begin, int64_t end) {
     grid.ForEach(begin, end, [&](const Tile& tile) {
       Accumulator accumulator(loops, codec, tile.extent, Accumulator::Order::kLeftToRight);
       for (const Placement& term : terms) accumulator.Add(term.In(tile));
-      accumulator.FinishInto(output.In(tile));
+      accumulator.FinishInto(output.In(tile), may_stream);
     });
+    if (may_stream) hwy::FlushStream();
   });
 }
 

@@ -129,27 +129,45 @@ class Reducer {
   }
 
   void FoldEachRow(Patch block, Extent extent, std::byte* totals) const {
+    const int64_t size = codec_.total_size();
     if (codec_.ReadsInPlace(block.col_stride)) {
-      return loops_.rows(block.data, block.row_stride, extent, totals);
+      if (extent.cols * size <= kMaxFoldedRowBytes) {
+        return loops_.rows(block.data, block.row_stride, extent, totals);
+      }
+      for (int64_t row = 0; row < extent.rows; ++row) {
+        FoldLongRow(block.Sub(row, 0), extent.cols, totals + row * size);
+      }
+      return;
     }
     TotalsBuffer buffer;
-    const int64_t size = codec_.total_size();
     const int64_t batch = codec_.capacity() / extent.cols;
     for (int64_t row = 0; row < extent.rows; row += batch) {
       const Extent part = {std::min(batch, extent.rows - row), extent.cols};
-      loops_.rows(codec_.Load(block.Sub(row, 0), part, buffer.data), part.cols * size, part,
-                  totals + row * size);
+      loops_.rows(codec_.Load(block.Sub(row, 0), part, buffer.data), part.cols * codec_.term_size(),
+                  part, totals + row * size);
     }
+  }
+
+  // As an even number of shorter rows, which the loop reads in pairs, and one for what is left.
+  void FoldLongRow(Patch row, int64_t length, std::byte* total) const {
+    const int64_t size = codec_.total_size();
+    const int64_t pieces = 2 * CeilDiv(length * size, 2 * kMaxFoldedRowBytes);
+    const int64_t piece = length / pieces / kCacheLine * kCacheLine;
+    const int64_t rest = length - pieces * piece;
+    TotalsBuffer totals;
+    loops_.rows(row.data, piece * row.col_stride, {pieces, piece}, totals.data);
+    if (rest > 0) loops_.rows(row.at(0, length - rest), 0, {1, rest}, totals.data + pieces * size);
+    JoinRows(totals.data, {pieces + (rest > 0 ? 1 : 0), 1}, total);
   }
 
   // Short rows would not fill the vectors. So [960, 3] is folded as 8 bands of [120, 3], each of
   // them one array, and the 120 rows of totals are then halved until one is left.
   void FoldEachColumn(Patch block, Extent extent, std::byte* totals) const {
-    int64_t band = std::clamp<int64_t>(extent.rows / Accumulator::kStreams, 1, plan_.band());
+    int64_t band = std::clamp<int64_t>(extent.rows / kMaxArrays, 1, plan_.band());
     Accumulator accumulator(loops_, codec_, {band, extent.cols}, kByGroup);
     // In this order, each of the accumulator's streams goes on from where it stopped.
     const int64_t bands = extent.rows / band;
-    const int64_t passes = CeilDiv(bands, Accumulator::kStreams);
+    const int64_t passes = CeilDiv(bands, kMaxArrays);
     for (int64_t pass = 0; pass < passes; ++pass) {
       for (int64_t i = pass; i < bands; i += passes) accumulator.Add(block.Sub(i * band, 0));
     }
@@ -160,19 +178,27 @@ class Reducer {
     const int64_t row = bands * band;
     if (const Extent rest = {extent.rows - row, extent.cols}; rest.rows > 0) {
       TotalsBuffer buffer;
-      Join(rows.data, codec_.Load(block.Sub(row, 0), rest, buffer.data), rest.rows * rest.cols);
+      const std::byte* const terms[] = {codec_.Load(block.Sub(row, 0), rest, buffer.data)};
+      loops_.arrays({.before = rows.data,
+                     .terms = terms,
+                     .length = rest.rows * rest.cols,
+                     .totals = rows.data});
     }
+    JoinRows(rows.data, {band, extent.cols}, totals);
+  }
+
+  // Halves packed rows of totals, where they lie, until one is left.
+  void JoinRows(std::byte* rows, Extent extent, std::byte* totals) const {
     const int64_t row_bytes = extent.cols * codec_.total_size();
-    for (int64_t half = band / 2; half > 0; half = band / 2) {
-      band -= half;
-      Join(rows.data, rows.data + band * row_bytes, half * extent.cols);
+    for (int64_t half = extent.rows / 2; half > 0; half = extent.rows / 2) {
+      extent.rows -= half;
+      Join(rows, rows + extent.rows * row_bytes, half * extent.cols);
     }
-    std::memcpy(totals, rows.data, static_cast<size_t>(row_bytes));
+    std::memcpy(totals, rows, static_cast<size_t>(row_bytes));
   }
 
   void Join(std::byte* totals, const std::byte* others, int64_t length) const {
-    const std::byte* const pair[] = {totals, others};
-    loops_.arrays(pair, 2, length, totals);
+    loops_.arrays({.before = totals, .after = others, .length = length, .totals = totals});
   }
 
   static int64_t ElementsOf(const OutputTile& tile) { return tile.extent.rows * tile.extent.cols; }
@@ -196,7 +222,7 @@ class Reducer {
 
 void FillWithIdentity(const CPUContext& ctx, const FoldLoops& loops, const DenseTensor& out) {
   const DenseTensor identity(ctx.allocator(), MetaTensor(out.dtype(), {}));
-  const TotalsCodec codec(ctx.simd_target(), out.dtype(), out.dtype());
+  const TotalsCodec codec(ctx.simd_target(), loops, out.dtype(), out.dtype());
   Accumulator(loops, codec, {1, 1}, kByGroup).FinishInto({identity.unchecked_data()});
   Copy(ctx, identity, out);
 }
@@ -206,7 +232,7 @@ void FillWithIdentity(const CPUContext& ctx, const FoldLoops& loops, const Dense
 void Reduce(const CPUContext& ctx, const FoldLoops& loops, const DenseTensor& x, AxisSet axes,
             const DenseTensor& out) {
   if (x.numel() == 0) return FillWithIdentity(ctx, loops, out);
-  const TotalsCodec codec(ctx.simd_target(), x.dtype(), out.dtype());
+  const TotalsCodec codec(ctx.simd_target(), loops, x.dtype(), out.dtype());
   ReduceDistinct(
       ctx.allocator(), x, axes, out,
       [&](const Reduction& reduction) { Reducer(ctx, loops, codec, reduction).Run(); },

@@ -14,8 +14,12 @@ constexpr int64_t kWorthACall = 32;
 constexpr int64_t kBandElements = 512;
 
 // Long leaves spare work on partial totals. The limits are for accuracy, and for sharing out.
-constexpr int64_t kMaxBands = Accumulator::kStreams * kMaxRun / 2;
+constexpr int64_t kMaxBands = kMaxArrays * kMaxRun / 2;
 constexpr int64_t kMaxLeafBytes = 4 * kGrainBytes;
+
+// Memory is slow to start a stream, so a large input has longer leaves, as long as it has this
+// many.
+constexpr int64_t kEnoughLeaves = 32;
 
 }  // namespace
 
@@ -48,8 +52,12 @@ void ReducePlan::ChooseSteps(const TotalsCodec& codec) {
   Axis& depth = reduced_[depth_];
   const int64_t size = codec.input_size();
   const int64_t capacity = codec.capacity();
+  int64_t bytes = size;
+  for (const Axis& axis : kept_) bytes *= axis.size;
+  for (const Axis& axis : reduced_) bytes *= axis.size;
+  const int64_t leaf = std::clamp(bytes / kEnoughLeaves, kGrainBytes, kMaxLeafBytes) / size;
   // A deep tile is a small one, so that there are enough of them to share out.
-  const int64_t outputs = std::clamp<int64_t>(kGrainBytes / size / depth.size, 1, capacity);
+  const int64_t outputs = std::clamp<int64_t>(leaf / depth.size, 1, capacity);
 
   const bool depth_is_inner = depth.size > 1 && (cols.size == 1 || depth.stride < cols.stride);
   cols.step = std::min(cols.size, depth_is_inner ? outputs : capacity);
@@ -62,7 +70,7 @@ void ReducePlan::ChooseSteps(const TotalsCodec& codec) {
     depth.step = kMaxRun;
   } else if (depth_is_inner) {
     direction_ = Direction::kAlongDepth;
-    depth.step = codec.ReadsInPlace(depth.stride) ? kMaxFoldedRowBytes / size : capacity;
+    depth.step = codec.ReadsInPlace(depth.stride) ? RoundUp(leaf, capacity) : capacity;
   } else {
     // Several steps of the depth make one array if they are adjacent, or short enough to gather.
     if (depth.stride == cols.step * size || cols.step < kWorthACall) {

@@ -1,0 +1,67 @@
+// FoldLoops::arrays. A strip of totals stays in registers while each array adds to it.
+#include <bit>
+
+#include "pten/kernels/cpu/engine/reduce/fold_loops.h"
+#include "pten/kernels/cpu/engine/reduce/totals-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace pten::cpu::HWY_NAMESPACE {
+
+template <class Functor, class T, class Term>
+class ArrayFolder {
+ public:
+  static void Run(const ArrayFold& request) {
+    ArrayFold fold = request;  // A copy, which the stores cannot alias.
+    fold.may_stream &= std::bit_cast<int64_t>(fold.totals) % kCacheLine == 0;
+    int64_t at = Strips<kVectorBytes, kStripVectors>(fold, 0);
+    fold.may_stream = false;
+    at = Strips<kVectorBytes, 1>(fold, at);
+    if (kVectorBytes > 16) at = Strips<16, 1>(fold, at);
+    if (kSize < 16) Strips<kSize, 1>(fold, at);
+  }
+
+ private:
+  static constexpr int64_t kSize = sizeof(T);
+
+  // Memory is fastest when the arrays take short turns, of about two cache lines.
+  static constexpr int64_t kStripVectors =
+      std::min<int64_t>(2 * kCacheLine / int64_t{sizeof(Term)} * kSize / kVectorBytes, 8);
+
+  // Does as many strips of kCount vectors as fit from `at` on, and returns where it stopped.
+  template <int64_t kBytes, int64_t kCount>
+  static HWY_INLINE int64_t Strips(const ArrayFold& fold, int64_t at) {
+    using V = Totals<Functor, T, kBytes>;
+    const size_t count = fold.terms.size();
+    for (; at + kCount * V::kLanes <= fold.length; at += kCount * V::kLanes) {
+      V strip[kCount];
+#pragma GCC unroll 8
+      for (V& vector : strip) vector = V::Identity();
+      if (fold.before != nullptr) Join(strip, As<T>(fold.before) + at);
+      if constexpr (kCount > 1) {
+        // With loads of its own, each array is a steady stride to the prefetcher.
+#pragma GCC unroll 8
+        for (size_t k = 0; k < kMaxArrays; ++k) {
+          if (k < count) Join(strip, As<Term>(fold.terms[k]) + at);
+        }
+      } else {
+        for (const std::byte* terms : fold.terms) Join(strip, As<Term>(terms) + at);
+      }
+      if (fold.after != nullptr) Join(strip, As<T>(fold.after) + at);
+      std::byte* to = fold.totals + at * kSize;
+#pragma GCC unroll 8
+      for (int64_t i = 0; i < kCount; ++i) {
+        fold.may_stream ? strip[i].Stream(to + i * kBytes) : strip[i].Store(to + i * kBytes);
+      }
+    }
+    return at;
+  }
+
+  template <class V, size_t kCount, class Element>
+  static HWY_INLINE void Join(V (&strip)[kCount], const Element* elements) {
+#pragma GCC unroll 8
+    for (size_t i = 0; i < kCount; ++i) strip[i].Join(V::Widen(elements + i * V::kLanes));
+  }
+};
+
+}  // namespace pten::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
