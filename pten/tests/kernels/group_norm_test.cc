@@ -292,7 +292,7 @@ TEST(GroupNorm, TakesPlanesOfAnySizeInPlace) {
 
 TEST(GroupNorm, SplitsLargeGroupsOfShortPlanes) {
   SKIP_UNLESS_CPU();
-  for (const Case& c : {Case{{1, 2 * 14'200, 7}, 2}, Case{{1, 2 * 2700, 37}, 2}}) {
+  for (const Case& c : {Case{{1, 28'400, 7}, 2}, Case{{1, 5400, 37}, 2}}) {
     EXPECT_TRUE(Normalizes(c, InputsFor(c, FLOAT32)));
   }
 }

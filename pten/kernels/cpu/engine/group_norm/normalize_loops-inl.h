@@ -30,17 +30,19 @@ class PlaneMapper {
     const auto emit = [&](Block block) HWY_ATTR {
       if (next != nullptr) sums.Step();
       streams ? Stream(block, y + at) : StoreTwoAsLoaded(block, D(), y + at);
-      at += kBlock;
     };
     Map map = MapOf(run, 0);
     for (int64_t channel = 1, end = run.pixels - run.first_pixel;; ++channel, end += run.pixels) {
-      for (const int64_t stop = std::min(end - kBlock, last); at <= stop;) {
+      for (const int64_t stop = std::min(end - kBlock, last); at <= stop; at += kBlock) {
         const auto [first, second] = LoadTwoInAnyOrder(D(), x + at);
         emit({Apply(map, first), Apply(map, second)});
       }
       if (at > last) break;
       const Map following = MapOf(run, channel);
-      if (at < end) emit(Spanning(x + at, map, end - at, following));
+      if (at < end) {
+        emit(Spanning(x + at, map, end - at, following));
+        at += kBlock;
+      }
       map = following;
     }
     if (at < count) MapPart(run, last, at - last, kBlock);
@@ -87,14 +89,15 @@ class PlaneMapper {
 
   // The compiler keeps `elements` in registers, as the pieces are those that were stored.
   static HWY_INLINE void Stream(Block block, T* y) {
-    constexpr size_t kPieceBytes = (kWidensInPlace<T> ? kBlock : kLanes) * sizeof(T);
+    constexpr int64_t kPiece = kWidensInPlace<T> ? kBlock : kLanes;
+    constexpr size_t kPieceBytes = kPiece * sizeof(T);
     if constexpr (kHasVectors && kPieceBytes >= 16) {
       const hn::CappedTag<uint8_t, kPieceBytes> d;
       T elements[kBlock];
       StoreTwoAsLoaded(block, D(), elements);
-      for (size_t i = 0; i < sizeof(elements); i += kPieceBytes) {
-        hn::Stream(hn::LoadU(d, reinterpret_cast<const uint8_t*>(elements) + i), d,
-                   reinterpret_cast<uint8_t*>(y) + i);
+      for (int64_t i = 0; i < kBlock; i += kPiece) {
+        hn::Stream(hn::LoadU(d, reinterpret_cast<const uint8_t*>(elements + i)), d,
+                   reinterpret_cast<uint8_t*>(y + i));
       }
     } else {
       StoreTwoAsLoaded(block, D(), y);
