@@ -1,6 +1,5 @@
 #include "pten/kernels/cpu/engine/bytes-inl.h"
 #include "pten/kernels/cpu/engine/resize/blend_lanes.h"
-#include "pten/kernels/cpu/engine/resize/lookahead.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace pten::cpu::HWY_NAMESPACE {
@@ -28,7 +27,7 @@ HWY_INLINE hn::Vec<D> LookUp(D d, const hn::Vec<D>* window, Indices indices) {
 
 // `kTaps` is 0 for any number.
 template <class T, int kTaps, int kVectors, bool kShared, int kRows>
-HWY_INLINE void RunSteps(const LaneTable<T>& table, Patch from, Patch to, int64_t ahead) {
+HWY_INLINE void RunSteps(const LaneTable<T>& table, Patch from, Patch to, Lookahead ahead) {
   const hn::ScalableTag<T> d;
   const hn::RebindToSigned<decltype(d)> integers;
   const size_t lanes = hn::Lanes(d);
@@ -47,8 +46,8 @@ HWY_INLINE void RunSteps(const LaneTable<T>& table, Patch from, Patch to, int64_
         for (size_t i = 0; loads && i < kVectors; ++i) {
           windows[row][i] = hn::LoadU(d, As<T>(from.at(row)) + *window_start + i * lanes);
         }
-        if (is_first && ahead != 0) {
-          Prefetch<kVectors * hn::MaxLanes(d)>(As<T>(from.at(row)) + *window_start, ahead);
+        if (is_first && ahead.reads != 0) {
+          Prefetch<kVectors * hn::MaxLanes(d)>(As<T>(from.at(row)) + *window_start, ahead.reads);
         }
         const auto value = LookUp<kVectors>(d, windows[row], indices);
         sums[row] = is_first ? hn::Mul(weight, value) : hn::MulAdd(weight, value, sums[row]);
@@ -60,12 +59,16 @@ HWY_INLINE void RunSteps(const LaneTable<T>& table, Patch from, Patch to, int64_
 #pragma GCC unroll 3
     for (int64_t k = 1; k < taps; ++k) add_tap(false);
 #pragma GCC unroll 4
-    for (int row = 0; row < kRows; ++row) hn::StoreU(sums[row], d, As<T>(to.at(row)) + target);
+    for (int row = 0; row < kRows; ++row) {
+      T* const out = As<T>(to.at(row)) + target;
+      Prefetch<1>(out, ahead.writes);
+      hn::StoreU(sums[row], d, out);
+    }
   }
 }
 
 template <class T, int kTaps, int kVectors, bool kShared>
-void RunRows(const LaneTable<T>& table, Patch from, Patch to, int64_t rows, int64_t ahead) {
+void RunRows(const LaneTable<T>& table, Patch from, Patch to, int64_t rows, Lookahead ahead) {
   int64_t row = 0;
   for (; row + kRowsAtOnce <= rows; row += kRowsAtOnce) {
     RunSteps<T, kTaps, kVectors, kShared, kRowsAtOnce>(table, from.Sub(row, 0), to.Sub(row, 0),

@@ -11,6 +11,9 @@
 namespace pten::cpu {
 namespace {
 
+// The loads are not aligned, and the shuffles have fewer ports than the sums.
+constexpr double kCyclesPerOperation = 1.5;
+
 // Walks over the elements of a row of output, which are the channels of each pixel in turn.
 template <class T>
 struct Element {
@@ -68,8 +71,8 @@ LaneWindows LaneWindows::CheapestFor(SimdTarget target, const Pass& pass, int64_
       // The more the axis shrinks, the less of a vector a window fills.
       const double elements = double(channels) + double(room) / std::max(pass.step, 0.125);
       const int64_t loads = vectors * (is_shared ? 1 : pass.taps);
-      const double cost =
-          1.5 * double(1 + pass.taps + loads) * std::max(double(lanes) / elements, 1.0);
+      const double cost = kCyclesPerOperation * double(1 + pass.taps + loads) *
+                          std::max(double(lanes) / elements, 1.0);
       if (cost < best.cost) best = {vectors, is_shared, cost};
     }
   }

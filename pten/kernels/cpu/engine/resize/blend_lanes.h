@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "pten/backends/cpu/cpu_context.h"
+#include "pten/kernels/cpu/engine/resize/lookahead.h"
 #include "pten/kernels/cpu/engine/resize/pass.h"
 #include "pten/kernels/cpu/engine/tiles.h"
 #include "pten/kernels/scratch.h"
@@ -41,7 +42,7 @@ struct LaneTable {
 template <class T>
 class BlendLanes {
  public:
-  using Loop = void (*)(const LaneTable<T>&, Patch from, Patch to, int64_t rows, int64_t ahead);
+  using Loop = void (*)(const LaneTable<T>&, Patch from, Patch to, int64_t rows, Lookahead);
 
   BlendLanes() = default;
 
@@ -52,8 +53,7 @@ class BlendLanes {
   // How many elements of each row it writes, which is up to a vector more than the row has.
   int64_t written() const { return written_; }
 
-  // It prefetches the input `ahead` bytes on, unless that is 0.
-  void operator()(Patch from, Patch to, int64_t rows, int64_t ahead = 0) const {
+  void operator()(Patch from, Patch to, int64_t rows, Lookahead ahead = {}) const {
     loop_(table_, from, to, rows, ahead);
   }
 

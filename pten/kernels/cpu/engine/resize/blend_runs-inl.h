@@ -8,7 +8,6 @@
 #include "pten/core/ceil_div.h"
 #include "pten/kernels/cpu/engine/float_pairs-inl.h"
 #include "pten/kernels/cpu/engine/resize/blend_runs.h"
-#include "pten/kernels/cpu/engine/resize/lookahead.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace pten::cpu::HWY_NAMESPACE {
@@ -72,7 +71,7 @@ template <int kTaps, int kVectors, class D>
 HWY_NOINLINE void BlendShortRuns(const TapTable<float>& table, const Runs& runs) {
   constexpr int64_t kLanes = kLanesOf<D>;
   const int64_t last = runs.length - kLanes;
-  const int64_t ahead = runs.write_ahead;
+  const int64_t ahead = runs.ahead.writes;
   ForEachOutput<kTaps, float, float, D>(table, runs, [&](const auto& taps, float* out) HWY_ATTR {
     if constexpr (kIsWhole<D>) Prefetch<kVectors * kLanes>(out, ahead);
 #pragma GCC unroll 4
@@ -87,26 +86,25 @@ template <int kTaps, class In, class Out, class D, bool kReadsAhead, class T = h
 HWY_NOINLINE void BlendLongRuns(const TapTable<T>& table, const Runs& runs) {
   constexpr int64_t kLanes = kLanesOf<D>;
   const int64_t length = runs.length;
-  const int64_t read_ahead = runs.read_ahead;
-  const int64_t write_ahead = runs.write_ahead;
+  const Lookahead ahead = runs.ahead;
   ForEachOutput<kTaps, In, Out, D>(table, runs, [&](const auto& taps, Out* out) HWY_ATTR {
     const auto blend_two = [&](int64_t i) HWY_ATTR {
       StoreTwoInOrder({taps.SumAt(i), taps.SumAt(i + kLanes)}, D(), out + i);
     };
     int64_t i = 0;
     for (; i + 4 * kLanes <= length; i += 4 * kLanes) {
-      if constexpr (kReadsAhead) taps.template PrefetchAt<4 * kLanes>(i, read_ahead);
-      Prefetch<4 * kLanes>(out + i, write_ahead);
+      if constexpr (kReadsAhead) taps.template PrefetchAt<4 * kLanes>(i, ahead.reads);
+      Prefetch<4 * kLanes>(out + i, ahead.writes);
       blend_two(i);
       blend_two(i + 2 * kLanes);
     }
     if (i == length) return;
     if (i + 2 * kLanes <= length) {
-      Prefetch<2 * kLanes>(out + i, write_ahead);
+      Prefetch<2 * kLanes>(out + i, ahead.writes);
       blend_two(i);
       i += 2 * kLanes;
     }
-    Prefetch<2 * kLanes>(out + i, write_ahead);
+    Prefetch<2 * kLanes>(out + i, ahead.writes);
     if (i + kLanes < length) StoreNarrowed(taps.SumAt(i), D(), out + i);
     if (i < length) StoreNarrowed(taps.SumAt(length - kLanes), D(), out + length - kLanes);
   });
@@ -125,7 +123,7 @@ HWY_NOINLINE void StreamRuns(const TapTable<float>& table, const Runs& runs) {
 // `kCount` vectors of one output from element `first` on, whose sums hide each other's latency.
 template <int kCount, class In, class D, class T, class Out>
 HWY_INLINE void BlendVectors(D d, Patch from, const Tap<T>* taps, int64_t count, int64_t first,
-                             int64_t run, Out* out) {
+                             int64_t run, int64_t ahead, Out* out) {
   int64_t at[kCount];
   for (int i = 0; i < kCount; ++i) at[i] = std::min(first + i * kLanesOf<D>, run - kLanesOf<D>);
   hn::Vec<D> totals[kCount];
@@ -136,6 +134,7 @@ HWY_INLINE void BlendVectors(D d, Patch from, const Tap<T>* taps, int64_t count,
     for (const int64_t end = std::min(k + kMaxTapsInARow, count); k < end; ++k) {
       const In* in = As<In>(from.at(0, taps[k].source));
       const auto weight = hn::Set(d, taps[k].weight);
+      if (kCount == 4 && ahead != 0) Prefetch<kCount * kLanesOf<D>>(in + first, ahead);
 #pragma GCC unroll 4
       for (int i = 0; i < kCount; ++i) {
         sums[i] = hn::MulAdd(weight, LoadWidened(d, in + at[i]), sums[i]);
@@ -152,6 +151,7 @@ HWY_NOINLINE void BlendAnyTaps(const TapTable<T>& table, const Runs& runs) {
   constexpr int64_t kLanes = kLanesOf<D>;
   constexpr int kAtTheEnd = kLanes > 1 ? 2 : 1;
   const int64_t length = runs.length;
+  const int64_t ahead = runs.ahead.reads;
   for (int64_t row = 0; row < runs.rows; ++row) {
     const Patch in = runs.from.Sub(row, 0);
     for (int64_t j = 0; j < table.outputs; ++j) {
@@ -159,11 +159,11 @@ HWY_NOINLINE void BlendAnyTaps(const TapTable<T>& table, const Runs& runs) {
       int64_t i = 0;
       if constexpr (kIsWhole<D>) {
         for (; i + 2 * kLanes < length; i += 4 * kLanes) {
-          BlendVectors<4, In>(D(), in, table.of(j), table.each, i, length, out);
+          BlendVectors<4, In>(D(), in, table.of(j), table.each, i, length, ahead, out);
         }
       }
       for (; i < length; i += kAtTheEnd * kLanes) {
-        BlendVectors<kAtTheEnd, In>(D(), in, table.of(j), table.each, i, length, out);
+        BlendVectors<kAtTheEnd, In>(D(), in, table.of(j), table.each, i, length, ahead, out);
       }
     }
   }
@@ -183,7 +183,7 @@ void BlendFewTaps(const TapTable<T>& table, const Runs& runs) {
       if (CeilDiv(runs.length, kLanes) == 4) return BlendShortRuns<kTaps, 4, D>(table, runs);
     }
     if constexpr (kAreFloats<In, Out>) {
-      if (runs.read_ahead != 0) return BlendLongRuns<kTaps, In, Out, D, true>(table, runs);
+      if (runs.ahead.reads != 0) return BlendLongRuns<kTaps, In, Out, D, true>(table, runs);
     }
     BlendLongRuns<kTaps, In, Out, D, kIsHalf<In>>(table, runs);
   }

@@ -6,6 +6,7 @@
 
 #include "pten/backends/cpu/simd_target.h"
 #include "pten/core/data_type.h"
+#include "pten/kernels/cpu/engine/resize/lookahead.h"
 #include "pten/kernels/cpu/engine/resize/pass.h"
 #include "pten/kernels/cpu/engine/tiles.h"
 
@@ -16,10 +17,7 @@ struct Runs {
   Patch to;
   int64_t rows = 1;
   int64_t length = 1;  // The elements in each column of the patches.
-
-  // How many bytes ahead to prefetch, or 0 for a patch that is in the cache.
-  int64_t read_ahead = 0;
-  int64_t write_ahead = 0;
+  Lookahead ahead = {};
 };
 
 template <class T>

@@ -10,9 +10,15 @@
 
 namespace pten::cpu {
 
+// How many bytes from its loads and from its stores a loop prefetches, or 0 for no need.
+struct Lookahead {
+  int64_t reads = 0;
+  int64_t writes = 0;
+};
+
 // How far on in memory a walk over runs of `bytes`, `stride` apart, is after about `distance`
 // bytes.
-inline int64_t Lookahead(int64_t bytes, int64_t stride, int64_t distance) {
+inline int64_t OffsetAfter(int64_t bytes, int64_t stride, int64_t distance) {
   return stride == bytes ? distance : CeilDiv(distance, bytes) * stride;
 }
 

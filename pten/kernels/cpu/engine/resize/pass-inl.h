@@ -36,7 +36,8 @@ inline void SplitPositions(int64_t inputs, int64_t count, double* positions, int
   }
 }
 
-// For a linear or cubic filter that is not stretched, and repeats the edge.
+// For a linear or cubic filter that is not stretched, and repeats the edge. Unrolling the loops
+// would only cost space.
 template <class T, int kTaps>
 [[gnu::flatten]] void ListFewTaps(const funcs::TapAxis& axis, int64_t first, TapTable<T> table) {
   using enum CoordinateArithmetic;
@@ -53,8 +54,8 @@ template <class T, int kTaps>
     SplitPositions(axis.in, count, shares, pixels);
     int64_t sources[kTaps][kPlacedAtOnce];
     T weights[kTaps][kPlacedAtOnce];
-#pragma GCC unroll 4
     for (int k = 0; k < kTaps; ++k) {
+#pragma GCC unroll 1
       for (int64_t j = 0; j < count; ++j) {
         sources[k][j] = std::min(std::max<int64_t>(pixels[j] + k + 1 - kTaps / 2, 0), last);
         const double linear = k == 0 ? 1 - shares[j] : shares[j];
@@ -64,6 +65,7 @@ template <class T, int kTaps>
       }
     }
     Tap<T>* tap = table.of(done);
+#pragma GCC unroll 1
     for (int64_t j = 0; j < count; ++j) {
       for (int k = 0; k < kTaps; ++k) *tap++ = {sources[k][j], weights[k][j]};
     }

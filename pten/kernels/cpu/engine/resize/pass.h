@@ -20,7 +20,7 @@ struct Tap {
   T weight;
 };
 
-// `each` taps for each output in turn. An output's sources ascend, by at most one at a time.
+// `each` taps for each output in turn. As listed, an output's sources ascend.
 template <class T>
 struct TapTable {
   Tap<T>* taps = nullptr;

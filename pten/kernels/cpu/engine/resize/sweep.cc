@@ -1,7 +1,9 @@
 #include "pten/kernels/cpu/engine/resize/sweep.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
+#include <utility>
 
 #include "pten/core/ceil_div.h"
 #include "pten/kernels/cpu/engine/resize/blend_runs.h"
@@ -33,7 +35,8 @@ class Sweeper {
         out_(out),
         read_(BlendRunsFor<T>(ctx.simd_target(), x.dtype(), kDtype)),
         blend_(BlendRunsFor<T>(ctx.simd_target(), kDtype, kDtype)),
-        write_(BlendRunsFor<T>(ctx.simd_target(), kDtype, out.dtype(), may_stream)) {
+        write_(BlendRunsFor<T>(ctx.simd_target(), kDtype, out.dtype(), may_stream)),
+        claims_output_(plan.strips.size() == 1 && !may_stream) {
     const Sizes sizes = SizesFor(plan);
     taps_ = {ctx, sizes.taps};
     buffer_ = {ctx, sizes.elements()};
@@ -123,10 +126,10 @@ class Sweeper {
   void AimPrefetches(const Strip& strip) {
     const auto& rows = plan_.rows;
     const int64_t step = plan_.holds_rows() ? 1 : std::max<int64_t>(std::llround(rows.step()), 1);
-    read_ahead_ =
-        Lookahead(strip.inputs * ElementSize(x_.dtype()), step * rows.from_stride, kReadAhead);
-    write_ahead_ =
-        Lookahead(strip.outputs * ElementSize(out_.dtype()), rows.to_stride, kWriteAhead);
+    ahead_.reads =
+        OffsetAfter(strip.inputs * ElementSize(x_.dtype()), step * rows.from_stride, kReadAhead);
+    ahead_.writes =
+        OffsetAfter(strip.outputs * ElementSize(out_.dtype()), rows.to_stride, kWriteAhead);
   }
 
   // `follows` says that the band before this one has just been run.
@@ -141,6 +144,7 @@ class Sweeper {
     TapTable<T> table = rows.table.Part(band.first_output, band.outputs);
     Patch source = {from, planes_ > 1 ? rows.inputs * rows.from_stride : 0, rows.from_stride};
     if (plan_.holds_rows()) {
+      unclaimed_ = std::bit_cast<int64_t>(to.data) + ahead_.writes;
       Hold(strip, band, follows ? band.kept : 0, {from, rows.from_stride, 1});
       source = {held_.data, planes_ > 1 ? rows.inputs * held_.row_stride : 0, held_.row_stride};
     } else if (plan_.plane_taps > 1) {
@@ -149,17 +153,18 @@ class Sweeper {
     }
 
     const bool widens = !plan_.holds_rows() && x_.dtype() != kDtype;
-    const int64_t ahead = plan_.holds_rows() ? 0 : read_ahead_;
+    const int64_t ahead = plan_.holds_rows() ? 0 : ahead_.reads;
     if (plan_.across != Across::kLast) {
-      const Runs runs = {source, to, planes_, strip.outputs, ahead, write_ahead_};
+      const Runs runs = {source, to, planes_, strip.outputs, {ahead, ahead_.writes}};
       return (widens ? read_ : write_)(table, runs);
     }
     const Patch blended = {narrow_.data, band.outputs * narrow_.row_stride, narrow_.row_stride};
-    (widens ? read_ : blend_)(table, {source, blended, planes_, strip.inputs, ahead});
+    (widens ? read_ : blend_)(table, {source, blended, planes_, strip.inputs, {ahead}});
     strip.lanes(narrow_, wide_, planes_ * band.outputs);
     Tap<T> copy = {0, 1};
     const Patch lines = {to.data, band.outputs == 1 ? to.row_stride : to.col_stride};
-    write_({&copy, 1, 1}, {wide_, lines, planes_ * band.outputs, strip.outputs, 0, write_ahead_});
+    write_({&copy, 1, 1},
+           {wide_, lines, planes_ * band.outputs, strip.outputs, {0, ahead_.writes}});
   }
 
   // Brings the band's input rows into the ring, but for the first `kept`, which are there.
@@ -176,21 +181,31 @@ class Sweeper {
 
   // Takes `count` rows of the input through the steps that come before the blend between rows.
   void Prepare(const Strip& strip, Patch from, Patch to, int64_t count) {
+    int64_t read_ahead = ahead_.reads;
     if (plan_.gathers) {
       const Patch gathered = plan_.across == Across::kFirst ? gathered_ : to;
       const int64_t merged = plan_.is_one_run ? count - 1 : 0;
+      const int64_t length = merged * plan_.narrow_pitch + strip.inputs;
       read_({taps_.data(), plan_.plane_taps, 1},
-            {from, gathered, count - merged, merged * plan_.narrow_pitch + strip.inputs,
-             read_ahead_});
+            {from, gathered, count - merged, length, {read_ahead, ClaimOutput(gathered, count)}});
       from = gathered;
+      read_ahead = 0;
     }
     if (plan_.across != Across::kFirst) return;
     if (plan_.by_lanes) {
-      const int64_t ahead = plan_.gathers ? 0 : RoundUp(count, kRowsAtOnce) * from.row_stride;
-      return strip.lanes(from, to, count, ahead);
+      if (read_ahead != 0) read_ahead = RoundUp(count, kRowsAtOnce) * from.row_stride;
+      return strip.lanes(from, to, count, {read_ahead, ClaimOutput(to, count)});
     }
     from.col_stride = to.col_stride = plan_.channels * kSize;
-    blend_(strip.table, {from, to, count, plan_.channels, plan_.gathers ? 0 : read_ahead_});
+    blend_(strip.table, {from, to, count, plan_.channels, {read_ahead, ClaimOutput(to, count)}});
+  }
+
+  // Memory would idle while a buffer is filled, so that loop prefetches as many bytes of the
+  // output. Returns how far they are from the buffer.
+  int64_t ClaimOutput(Patch buffer, int64_t rows) {
+    if (!claims_output_) return 0;
+    const int64_t first = std::exchange(unclaimed_, unclaimed_ + rows * buffer.row_stride);
+    return first - std::bit_cast<int64_t>(buffer.data);
   }
 
   // Each tap between rows, in each of the input planes.
@@ -208,6 +223,7 @@ class Sweeper {
   const DenseTensor& x_;
   const DenseTensor& out_;
   const BlendRuns<T> read_, blend_, write_;
+  const bool claims_output_;  // Not if it is written out of order, or past the cache.
   Scratch<Tap<T>> taps_;
   Scratch<T> buffer_;
   Patch gathered_, narrow_, wide_;
@@ -216,8 +232,8 @@ class Sweeper {
   std::byte* from_ = nullptr;
   std::byte* to_ = nullptr;
   int64_t planes_ = 1;
-  int64_t read_ahead_ = 0;
-  int64_t write_ahead_ = 0;
+  Lookahead ahead_;
+  int64_t unclaimed_ = 0;  // The address from which ClaimOutput goes on.
 };
 
 template <class T>

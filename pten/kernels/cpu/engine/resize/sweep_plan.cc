@@ -9,7 +9,7 @@ namespace pten::cpu {
 namespace {
 
 // The rows that a band holds stay in the L1 cache, beside what streams through.
-constexpr int64_t kHeldBytes = 16 << 10;
+constexpr int64_t kHeldBytes = 12 << 10;
 
 // A narrower strip would keep its rows there too, but hinder the hardware's prefetching.
 constexpr int64_t kStripBytes = 24 << 10;
