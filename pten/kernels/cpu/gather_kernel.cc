@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cstdlib>
 #include <memory>
 #include <utility>
@@ -19,6 +18,7 @@
 #include "pten/kernels/cpu/engine/indices.h"
 #include "pten/kernels/cpu/engine/outer_grain.h"
 #include "pten/kernels/cpu/engine/row_gather.h"
+#include "pten/kernels/cpu/engine/streaming.h"
 #include "pten/kernels/scratch.h"
 #include "pten/kernels/views.h"
 
@@ -88,12 +88,13 @@ class RowCursor {
 };
 
 // One row at a time, straight from the indices.
-void GatherRows(const CPUContext& ctx, const DenseTensor& x, const Geometry& g,
-                const Indices& indices, std::byte* out) {
+void GatherRows(const CPUContext& ctx, const DenseTensor& x, int axis, const Geometry& g,
+                const Indices& indices, const DenseTensor& result) {
+  std::byte* out = result.unchecked_data();
   const int64_t count = indices.count();
-  const bool may_stream = g.rows * count * g.unit >= kStreamingBytes &&
-                          count * g.unit >= kGrainBytes &&
-                          std::bit_cast<int64_t>(out) % kCacheLine == 0;
+  const DenseTensor most_read = Narrow(x, axis, 0, count);
+  const bool may_stream = count * g.unit >= kGrainBytes && BytesToCacheLine(out) == 0 &&
+                          IsWorthStreaming({{&result, &most_read}});
   const GatherAlong gather = GatherAlongFor(ctx.simd_target(), g.unit, may_stream);
   // A small unit costs as much as a larger one, since it is fetched from anywhere.
   const int64_t grain = CeilDiv(kGrainBytes, std::max(g.unit, kEntryBytes));
@@ -110,7 +111,7 @@ void GatherRows(const CPUContext& ctx, const DenseTensor& x, const Geometry& g,
 
 // Many short rows repay the planning of shuffles, as in a choice of channels from each pixel.
 bool RepaysShuffles(const Geometry& g, const Indices& indices) {
-  return g.rows >= 64 && g.unit < kEntryBytes && indices.count() <= 256;
+  return g.outer[0].size >= 64 && g.unit < kEntryBytes && indices.count() <= 256;
 }
 
 void ShuffleRows(const CPUContext& ctx, const DenseTensor& x, const Geometry& g,
@@ -119,40 +120,49 @@ void ShuffleRows(const CPUContext& ctx, const DenseTensor& x, const Geometry& g,
   for (int64_t j = 0; int64_t & offset : offsets) offset = indices[j++] * g.unit_stride;
   const RowGather gather(ctx, offsets, g.unit, g.rows);
   const std::byte* x_end = std::to_address(BytesOf(x).end());
+  const Geometry::Axis run = g.outer[0];
+  std::array<int64_t, 256> batch;
+  for (int64_t i = 0; int64_t & offset : batch) offset = std::min(i++, run.size - 1) * run.stride;
+  const int64_t highest = std::max(batch.front(), batch.back());
   ctx.ParallelFor(g.rows, CeilDiv(kGrainBytes, gather.row_bytes()), [&](int64_t row, int64_t end) {
-    RowCursor cursor(g, x.unchecked_data(), row);
-    std::array<int64_t, 256> table;
-    for (; row < end; row += std::ssize(table)) {
-      const auto batch = std::span(table).first(std::min(std::ssize(table), end - row));
-      for (int64_t& offset : batch) offset = cursor.Next() - x.unchecked_data();
-      gather({x.unchecked_data(), batch, std::ranges::max(batch)}, x_end,
-             out + row * gather.row_bytes());
+    while (row < end) {
+      const int64_t count = std::min({std::ssize(batch), end - row, run.size - row % run.size});
+      const std::byte* base = RowCursor(g, x.unchecked_data(), row).Next();
+      gather({base, Offsets(batch).first(count), highest}, x_end, out + row * gather.row_bytes());
+      row += count;
     }
   });
 }
 
-// These bound the scratch space of interleaving: the tables of all threads, and the offsets.
-constexpr int64_t kMaxTableBytes = 8 << 20;
+// Interleaving takes this many indices at a time, to bound its scratch space.
 constexpr int64_t kMaxOffsets = 1 << 20;
 
+// The scratch space that the tables of all threads may take: more if none has gone to a copy of x.
+int64_t TableBudget(const DenseTensor& x, bool is_copy) {
+  constexpr int64_t kAnyInput = 8 << 20;
+  const int64_t x_bytes = x.numel() * ElementSize(x.dtype());
+  return kAnyInput + (is_copy ? 0 : std::min<int64_t>(x_bytes, INT32_MAX));
+}
+
 // Interleaving reads all of a row, so it needs enough indices, and enough rows to fill an entry.
-bool RepaysInterleaving(const Geometry& g, const Indices& indices) {
+bool RepaysInterleaving(const Geometry& g, const Indices& indices, int64_t budget) {
   constexpr int64_t kFewIndices = 64;
   return g.outer.size() == 1 && g.rows * g.unit > kEntryBytes / 2 &&
          indices.count() >= std::max(kFewIndices, indices.axis_size() / 2) &&
-         indices.axis_size() <= kMaxTableBytes / kEntryBytes;
+         indices.axis_size() <= budget / kEntryBytes;
 }
 
 // Several rows at a time, through a table of their `entries` positions.
 void GatherBands(const CPUContext& ctx, const DenseTensor& x, const Geometry& g, int64_t entries,
-                 std::span<const uint32_t> offsets, GatherAcross gather, Patch out) {
+                 std::span<const uint32_t> offsets, int64_t budget, Patch out) {
+  const GatherAcross gather = GatherAcrossFor(ctx.simd_target(), g.unit);
   const PatchCopier copy = PatchCopierFor(ctx.simd_target(), static_cast<size_t>(g.unit));
   const Patch transposed_x = {x.unchecked_data(), g.unit_stride, g.outer[0].stride};
   const int64_t count = std::ssize(offsets);
   const int64_t band_rows = kEntryBytes / g.unit;
   const int64_t bands = CeilDiv(g.rows, band_rows);
   const int64_t table_bytes = entries * kEntryBytes;
-  const int64_t grain = ctx.num_threads() * table_bytes > kMaxTableBytes
+  const int64_t grain = ctx.num_threads() * table_bytes > budget
                             ? bands
                             : OuterGrain(ctx, bands, count * kEntryBytes);
   ctx.ParallelFor(bands, grain, [&](int64_t band, int64_t end) {
@@ -175,7 +185,7 @@ void GatherBands(const CPUContext& ctx, const DenseTensor& x, const Geometry& g,
 }
 
 void GatherInterleaved(const CPUContext& ctx, const DenseTensor& x, const Geometry& g,
-                       const Indices& indices, GatherAcross gather, std::byte* out) {
+                       const Indices& indices, int64_t budget, std::byte* out) {
   const Patch output = {out, indices.count() * g.unit, g.unit};
   for (int64_t first = 0; first < indices.count(); first += kMaxOffsets) {
     const Scratch<uint32_t> offsets(ctx, std::min(kMaxOffsets, indices.count() - first));
@@ -187,7 +197,7 @@ void GatherInterleaved(const CPUContext& ctx, const DenseTensor& x, const Geomet
         }
       });
     });
-    GatherBands(ctx, x, g, indices.axis_size(), offsets, gather, output.Sub(0, first));
+    GatherBands(ctx, x, g, indices.axis_size(), offsets, budget, output.Sub(0, first));
   }
 }
 
@@ -222,19 +232,20 @@ bool IsScattered(const Geometry& g) {
 }
 
 void Gather(const CPUContext& ctx, const DenseTensor& x, int axis, const Indices& indices,
-            const DenseTensor& out) {
+            const DenseTensor& out, bool x_is_copy = false) {
   const Geometry g(x, axis);
-  const GatherAcross across = g.has_units ? GatherAcrossFor(ctx.simd_target(), g.unit) : nullptr;
-  if (across != nullptr && RepaysInterleaving(g, indices)) {
-    GatherInterleaved(ctx, x, g, indices, across, out.unchecked_data());
+  const int64_t budget = TableBudget(x, x_is_copy);
+  const bool can_interleave = g.has_units && GatherAcrossFor(ctx.simd_target(), g.unit) != nullptr;
+  if (can_interleave && RepaysInterleaving(g, indices, budget)) {
+    GatherInterleaved(ctx, x, g, indices, budget, out.unchecked_data());
   } else if (IsScattered(g) && x.numel() / 4 <= out.numel()) {
-    Gather(ctx, Packed(ctx, x), axis, indices, out);
+    Gather(ctx, Packed(ctx, x), axis, indices, out, /*x_is_copy=*/true);
   } else if (!g.has_units || g.unit > kGrainBytes) {
     CopySlices(ctx, x, axis, g, indices, out);
   } else if (RepaysShuffles(g, indices)) {
     ShuffleRows(ctx, x, g, indices, out.unchecked_data());
   } else {
-    GatherRows(ctx, x, g, indices, out.unchecked_data());
+    GatherRows(ctx, x, axis, g, indices, out);
   }
 }
 

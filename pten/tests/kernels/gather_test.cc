@@ -126,6 +126,7 @@ TEST(Gather, PicksFewSlicesFromALargeView) {
 TEST(Gather, ReordersTheChannelsOfPixels) {
   for (const DataType dtype : {UINT8, FLOAT32}) {
     EXPECT_TRUE(Gathers(RandomBits(dtype, {20, 33, 4}), IndexOf({2, 1, 0}), -1));
+    EXPECT_TRUE(Gathers(RandomBits(dtype, {3, 301, 4}), IndexOf({3, 0, 1}), -1));
   }
 }
 
@@ -153,7 +154,7 @@ TEST(Gather, TakesIndicesThatAreNeverNegative) {
 // its indices in two parts.
 TEST(Gather, PicksFromSeveralLongRowsAndByLongLists) {
   SKIP_UNLESS_CPU();
-  Check({{8, 70'001}, 1, 40'001}, FLOAT32, {Form::kContiguous});
+  Check({{8, 100'001}, 1, 50'001}, FLOAT32, {Form::kContiguous});
   Check({{3, 50}, 1, 1'050'001}, FLOAT32, {Form::kContiguous});
 }
 

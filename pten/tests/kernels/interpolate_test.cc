@@ -246,6 +246,8 @@ TEST(Interpolate, OutputsLargerThanTheCache) {
   Check({.from = {1201, 301}, .to = {1201, 1207}}, FLOAT32, DataLayout::NHWC, {Form::kOffset});
   Check({.from = {9, 7}, .by = {{2}, {2}}, .channels = 17'001}, FLOAT32, DataLayout::NCHW,
         {Form::kOffset});
+  Check({.from = {9, 13}, .to = {18, 25}, .channels = 9'401}, FLOAT32, DataLayout::NCHW,
+        {Form::kOffset});
   Check({.from = {60, 50}, .to = {257, 251}, .channels = 67}, FLOAT32, DataLayout::NHWC,
         {Form::kOffset});
 }

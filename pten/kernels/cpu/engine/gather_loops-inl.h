@@ -25,7 +25,7 @@ HWY_INLINE void MoveLine(const std::byte* from, std::byte* to, int64_t bytes) {
 // cannot foresee.
 template <bool kStreams>
 void GatherRuns(UnitRow row, Indices indices, int64_t begin, int64_t end, std::byte* out) {
-  const int64_t lead = std::clamp<int64_t>(2048 / row.unit, 1, 16);
+  const int64_t lead = std::clamp<int64_t>(4096 / row.unit, 1, 16);
   for (int64_t j = begin; j < end; ++j, out += row.unit) {
     const std::byte* from = row.data + indices[j] * row.stride;
     const std::byte* later = row.data + indices[std::min(j + lead, end - 1)] * row.stride;

@@ -22,7 +22,8 @@ struct UnitRow {
 using GatherAlong = void (*)(UnitRow row, Indices indices, int64_t begin, int64_t end,
                              std::byte* out);
 
-// `may_stream` is as for RowGather. Each call then ends with a fence.
+// `may_stream` allows stores that bypass the cache, and promises that `out` begins on a cache line.
+// Each call then ends with a fence.
 GatherAlong GatherAlongFor(SimdTarget target, int64_t unit, bool may_stream);
 
 // The size of an entry in a table of interleaved rows.

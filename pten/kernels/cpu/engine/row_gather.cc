@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "pten/kernels/cpu/engine/streaming.h"
+
 #define HWY_TARGET_INCLUDE "pten/kernels/cpu/engine/row_gather-inl.h"
 #include "pten/backends/cpu/simd.h"
 #include HWY_TARGET_INCLUDE
@@ -14,6 +16,13 @@ namespace {
 // Planning a row costs about as much as gathering this many with plain moves.
 constexpr int64_t kRowsPerPlan = 8;
 
+// It stays in the L1 cache, and needs several rows, as the last one may be slower.
+constexpr int64_t kBufferBytes = 16 << 10;
+constexpr int64_t kMaxBufferedRowBytes = kBufferBytes / 4;
+
+// A shorter run does not repay the fence that ends its streaming stores.
+constexpr int64_t kMinStreamedBytes = 32 << 10;
+
 // Streaming stores must be aligned, and pay only when they fill whole lines.
 bool StoresWholeLines(const GatherPlan& plan, int64_t vector_bytes) {
   if (plan.step_count == 0) return plan.unit % kCacheLine == 0;
@@ -24,17 +33,49 @@ bool StoresWholeLines(const GatherPlan& plan, int64_t vector_bytes) {
 }  // namespace
 
 RowGather::RowGather(const CPUContext& ctx, Offsets offsets, int64_t unit, int64_t rows,
-                     bool may_stream) {
-  const SimdTarget target = ctx.simd_target();
-  const int64_t vector_bytes = PT_FOR_TARGET(target, NativeVectorBytes)();
+                     bool may_stream)
+    : target_(ctx.simd_target()), may_stream_(may_stream) {
+  const int64_t vector_bytes = PT_FOR_TARGET(target_, NativeVectorBytes)();
   plan_ = PlanGather(ctx, offsets, unit, rows > kRowsPerPlan ? vector_bytes : 0);
-  streams_ = may_stream && StoresWholeLines(plan_, vector_bytes);
-  loops_ = PT_FOR_TARGET(target, LoopsFor)(plan_, streams_);
+  const auto loops_for = PT_FOR_TARGET(target_, LoopsFor);
+  loops_ = loops_for(plan_, /*streams=*/false);
+  if (may_stream && StoresWholeLines(plan_, vector_bytes)) {
+    streaming_loops_ = loops_for(plan_, /*streams=*/true);
+  }
 }
 
 void RowGather::operator()(const RowList& rows, const std::byte* input_end, std::byte* out) const {
+  if (streaming_loops_.rows != nullptr && BytesToCacheLine(out) == 0) {
+    Gather(streaming_loops_, rows, input_end, out);
+  } else if (may_stream_ && row_bytes() <= kMaxBufferedRowBytes &&
+             std::ssize(rows.offsets) * row_bytes() >= kMinStreamedBytes) {
+    StreamThroughBuffer(rows, input_end, out);
+  } else {
+    Gather(loops_, rows, input_end, out);
+  }
+}
+
+// Rows of any alignment add up to whole cache lines in a buffer.
+void RowGather::StreamThroughBuffer(const RowList& rows, const std::byte* input_end,
+                                    std::byte* out) const {
+  alignas(kCacheLine) std::byte buffer[kBufferBytes];
+  const auto pairs = static_cast<size_t>(kBufferBytes / (2 * row_bytes()));
+  const Streamer streamer(target_);
+  for (Offsets rest = rows.offsets; !rest.empty();) {
+    const Offsets part = rest.first(std::min(2 * pairs, rest.size()));
+    const int64_t bytes = std::ssize(part) * row_bytes();
+    const bool streams = Streamer::Suits(out, bytes);
+    Gather(loops_, {rows.base, part, rows.highest}, input_end, streams ? buffer : out);
+    if (streams) streamer.Copy(buffer, out, bytes);
+    out += bytes;
+    rest = rest.subspan(part.size());
+  }
+}
+
+void RowGather::Gather(const RowLoops& loops, const RowList& rows, const std::byte* input_end,
+                       std::byte* out) const {
   const Offsets offsets = rows.offsets;
-  if (plan_.step_count == 0) return loops_.rows(plan_, rows.base, offsets, out);
+  if (plan_.step_count == 0) return loops.rows(plan_, rows.base, offsets, out);
 
   // The last rows lack room to write, and those at the end of the input may lack room to read.
   size_t writable = offsets.size();
@@ -45,11 +86,11 @@ void RowGather::operator()(const RowList& rows, const std::byte* input_end, std:
     size_t end = rows.highest <= highest_readable ? std::max(first, writable) : first;
     while (end < writable && offsets[end] <= highest_readable) ++end;
     if (end > first) {
-      loops_.rows(plan_, rows.base, offsets.subspan(first, end - first), out);
+      loops.rows(plan_, rows.base, offsets.subspan(first, end - first), out);
     } else {
       const std::byte* row = rows.base + offsets[end++];
-      if (plan_.inner_steps > 0) loops_.inner_steps(plan_, row, out);
-      loops_.units(plan_, plan_.inner_steps * plan_.step_units, row, out);
+      if (plan_.inner_steps > 0) loops.inner_steps(plan_, row, out);
+      loops.units(plan_, plan_.inner_steps * plan_.step_units, row, out);
     }
     out += static_cast<int64_t>(end - first) * row_bytes();
     first = end;
@@ -57,7 +98,7 @@ void RowGather::operator()(const RowList& rows, const std::byte* input_end, std:
 }
 
 void RowGather::Finish() const {
-  if (streams_) hwy::FlushStream();
+  if (streaming_loops_.rows != nullptr) hwy::FlushStream();
 }
 
 }  // namespace pten::cpu

@@ -49,8 +49,7 @@ class RowGather {
   // Output j is the `unit` bytes at `offsets[j]` bytes from a row's address. `offsets` is borrowed.
   // `rows` is about how many will be gathered, as a few do not repay the planning.
   //
-  // `may_stream` allows stores that bypass the cache, which spare the read of each line that an
-  // ordinary store makes first. It promises that each output begins on a cache line.
+  // `may_stream` allows stores that bypass the cache: see IsWorthStreaming.
   RowGather(const CPUContext& ctx, Offsets offsets, int64_t unit, int64_t rows,
             bool may_stream = false);
 
@@ -70,9 +69,15 @@ class RowGather {
   void Finish() const;
 
  private:
+  void Gather(const RowLoops& loops, const RowList& rows, const std::byte* input_end,
+              std::byte* out) const;
+  void StreamThroughBuffer(const RowList& rows, const std::byte* input_end, std::byte* out) const;
+
   GatherPlan plan_;
-  bool streams_;
+  SimdTarget target_;
+  bool may_stream_;
   RowLoops loops_;
+  RowLoops streaming_loops_;  // Null unless they would store whole cache lines.
 };
 
 }  // namespace pten::cpu

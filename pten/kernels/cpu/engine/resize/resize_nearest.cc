@@ -4,7 +4,6 @@
 #include "pten/kernels/cpu/engine/resize/resize_nearest.h"
 
 #include <algorithm>
-#include <bit>
 #include <cstdlib>
 #include <memory>
 #include <utility>
@@ -13,6 +12,7 @@
 #include "pten/kernels/cpu/engine/copy.h"
 #include "pten/kernels/cpu/engine/outer_grain.h"
 #include "pten/kernels/cpu/engine/row_gather.h"
+#include "pten/kernels/cpu/engine/streaming.h"
 #include "pten/kernels/nearest_geometry.h"
 #include "pten/kernels/scratch.h"
 
@@ -50,25 +50,40 @@ struct Cut {
   int64_t parts;
 };
 
-// Lays `table[0, inner)` down once for each index of `range`, moved by that index's offset in the
-// input. Returns the new length.
-int64_t Extend(int64_t* table, int64_t inner, const Axis& axis, Range range) {
-  const int64_t stride = axis.stride;
-  int64_t* next = table + inner;
-  const int64_t origin = axis.OffsetOf(range.first);
-  for (int64_t i = 0; i < inner; ++i) table[i] += origin;
-  if (inner == 1) {
-    const int64_t start = *table - origin;
-    axis.source.ForEach(range.first + 1, range.first + range.count,
-                        [&](int64_t source) { *next++ = start + source * stride; });
-  } else {
-    for (int64_t j = 1; j < range.count; ++j) {
-      const int64_t shift = axis.OffsetOf(range.first + j) - origin;
-      for (int64_t i = 0; i < inner; ++i) *next++ = table[i] + shift;
-    }
+// The offsets in the input of a box of the output, which grows an axis at a time, innermost first.
+class OffsetTable {
+ public:
+  OffsetTable(const CPUContext& ctx, int64_t capacity) : table_(ctx, capacity) { table_[0] = 0; }
+
+  Offsets offsets() const { return table_; }
+  int64_t highest() const { return highest_; }
+
+  // Lays the table down once for each index of `range`, moved by that index's offset.
+  void Extend(const Axis& axis, Range range) {
+    int64_t* const table = table_.data();
+    const int64_t inner = size_;
+    const int64_t stride = axis.stride;
+    const int64_t origin = axis.OffsetOf(range.first);
+    for (int64_t i = 0; i < inner; ++i) table[i] += origin;
+
+    const int64_t start = table[0];
+    int64_t* next = table + inner;
+    int64_t highest_shift = 0;
+    axis.source.ForEach(range.first + 1, range.first + range.count, [&](int64_t source) {
+      const int64_t shift = source * stride - origin;
+      highest_shift = std::max(highest_shift, shift);
+      *next++ = start + shift;
+      for (int64_t i = 1; i < inner; ++i) *next++ = table[i] + shift;
+    });
+    highest_ += origin + highest_shift;
+    size_ *= range.count;
   }
-  return inner * range.count;
-}
+
+ private:
+  Scratch<int64_t> table_;
+  int64_t size_ = 1;
+  int64_t highest_ = 0;
+};
 
 // Where it can, makes the batch a part of the planes, so that small images are listed together.
 NearestGeometry WithImagesAsPlanes(NearestGeometry g) {
@@ -89,6 +104,7 @@ class Resizer {
         input_(x.unchecked_data()),
         input_end_(std::to_address(BytesOf(x).end())),
         output_(out.unchecked_data()),
+        may_stream_(out.numel() >= x.numel() && IsWorthStreaming({{&out, &x}})),
         row_bytes_(g_.row_units() * g_.unit),
         channels_(g_.channel.size, MostUnits()),
         widths_(g_.width.size, std::max<int64_t>(MostUnits() / g_.channel.size, 1)),
@@ -124,38 +140,24 @@ class Resizer {
     return std::clamp<int64_t>(most_bytes / g_.unit, 1, kMaxTileUnits);
   }
 
-  Scratch<int64_t> ListUnits(const Tile& tile) const {
-    Scratch<int64_t> table(ctx_, tile.channel.count * tile.width.count);
-    table[0] = 0;
-    const int64_t pixel = Extend(table.data(), 1, g_.channel, tile.channel);
-    Extend(table.data(), pixel, g_.width, tile.width);
-    return table;
-  }
-
-  Scratch<int64_t> ListRows(const Tile& tile) const {
-    Scratch<int64_t> table(ctx_, tile.height.count * tile.depth.count * groups_.step);
-    table[0] = 0;
-    const int64_t slice = Extend(table.data(), 1, g_.height, tile.height);
-    const int64_t plane = Extend(table.data(), slice, g_.depth, tile.depth);
-    Extend(table.data(), plane, g_.plane, {0, groups_.step});
-    return table;
-  }
-
   void RunTile(const Tile& tile) const {
-    const Scratch<int64_t> units = ListUnits(tile);
-    const Scratch<int64_t> rows = ListRows(tile);
-    const int64_t highest_row = std::ranges::max(rows);
-    const int64_t group_rows = std::ssize(rows);
+    OffsetTable units(ctx_, tile.channel.count * tile.width.count);
+    units.Extend(g_.channel, tile.channel);
+    units.Extend(g_.width, tile.width);
+
+    const int64_t group_rows = tile.height.count * tile.depth.count * groups_.step;
+    OffsetTable rows(ctx_, group_rows);
+    rows.Extend(g_.height, tile.height);
+    rows.Extend(g_.depth, tile.depth);
+    rows.Extend(g_.plane, {0, groups_.step});
+
     const int64_t image_rows = tile.height.count * tile.depth.count * g_.plane.size;
     const int64_t group_stride = groups_.step * g_.depth.size * g_.height.size * row_bytes_;
 
     std::byte* output = output_ +
                         (tile.depth.first * g_.height.size + tile.height.first) * row_bytes_ +
                         (tile.width.first * g_.channel.size + tile.channel.first) * g_.unit;
-    const auto row_starts = std::bit_cast<int64_t>(output) | row_bytes_ | g_.out_batch_stride;
-    const bool may_stream = g_.batch.size * g_.rows_per_batch() * row_bytes_ >= kStreamingBytes &&
-                            row_starts % kCacheLine == 0;
-    const RowGather gather(ctx_, units, g_.unit, g_.batch.size * image_rows, may_stream);
+    const RowGather gather(ctx_, units.offsets(), g_.unit, g_.batch.size * image_rows, may_stream_);
     // One gather writes adjacent rows, which parts of rows are not.
     const int64_t most_rows = gather.row_bytes() == row_bytes_ ? group_rows : 1;
 
@@ -170,7 +172,7 @@ class Resizer {
             std::min({most_rows, end - row, image_rows - in_image, group_rows - first});
         const std::byte* base =
             input_ + image * g_.batch.stride + group * groups_.step * g_.plane.stride;
-        gather({base, {rows.data() + first, static_cast<size_t>(count)}, highest_row}, input_end_,
+        gather({base, rows.offsets().subspan(first, count), rows.highest()}, input_end_,
                output + image * g_.out_batch_stride + group * group_stride + first * row_bytes_);
         row += count;
       }
@@ -183,6 +185,7 @@ class Resizer {
   const std::byte* input_;
   const std::byte* input_end_;
   std::byte* output_;
+  bool may_stream_;  // Not if the output shrinks, since reading then sets the pace.
   int64_t row_bytes_;
   Cut channels_, widths_, heights_, depths_;
   Cut groups_;  // Of planes.
