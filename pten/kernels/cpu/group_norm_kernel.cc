@@ -6,6 +6,7 @@
 #include "pten/infermeta/normalization.h"
 #include "pten/kernels/cpu/engine/copy.h"
 #include "pten/kernels/cpu/engine/group_norm/group_norm.h"
+#include "pten/kernels/cpu/engine/row_gather.h"
 #include "pten/kernels/lookup.h"
 #include "pten/kernels/views.h"
 
@@ -15,8 +16,11 @@ namespace {
 // Past this, what NormalizePixels keeps for each channel would outgrow the cache and the input.
 constexpr int64_t kMaxInterleavedChannels = 8192;
 
-// From this size on, x and y do not both fit in a core's usual share of the L3 cache.
-constexpr int64_t kCrowdingBytes = 8 << 20;
+// Whether x and y, of `bytes` each, outgrow the L3 cache or the threads' usual share of it.
+bool CrowdsTheCache(const CPUContext& ctx, int64_t bytes) {
+  constexpr int64_t kShareOfACore = 16 << 20;
+  return bytes >= std::min(kShareOfACore * ctx.num_threads(), kStreamingBytes) / 2;
+}
 
 // The elements of a weight or bias as `F`, or null. If they must be cast, `storage` holds them.
 template <class F>
@@ -88,7 +92,7 @@ void GroupNormKernel(const Context& ctx, const DenseTensor& x, int num_groups, d
       .epsilon = epsilon,
       .loops = NormalizeLoopsFor<F>(ctx.simd_target(), x.dtype()),
       .y = y->unchecked_data(),
-      .may_stream = x.numel() * element_size >= kCrowdingBytes,
+      .may_stream = CrowdsTheCache(ctx, x.numel() * element_size),
       .mean = means,
       .variance = variances};
   Normalize(ctx, job, x, *y);

@@ -252,9 +252,9 @@ TEST(GroupNorm, WritesOutputsLargerThanTheCache) {
     const Tensor bias = TensorOf(in[2]);
     const Tensor one = group_norm(TensorOf(in[0], form), 2, 1e-5, weight, bias, layout);
     EXPECT_TRUE(Holds(one, Reference(c, in, kY), Match::kClose));
-    const Tensor batch = TensorOf(Concatenate(Arrays(60, in[0]), 0), form);
+    const Tensor batch = TensorOf(Concatenate(Arrays(90, in[0]), 0), form);
     EXPECT_TRUE(Holds(group_norm(batch, 2, 1e-5, weight, bias, layout),
-                      Concatenate(Arrays(60, Read(one)), 0)));
+                      Concatenate(Arrays(90, Read(one)), 0)));
   }
 }
 
@@ -269,7 +269,7 @@ TEST(GroupNorm, WritesOddPlanesLargerThanTheCache) {
     };
     const Tensor one = normalize(TensorOf(in[0]));
     EXPECT_TRUE(Holds(one, Reference(c, in, kY), Match::kClose));
-    const int64_t copies = 240 / ElementSize(dtype);
+    const int64_t copies = 360 / ElementSize(dtype);
     const auto repeated = [&](const Tensor& x) { return tile(x, {copies, 1, 1}); };
     EXPECT_TRUE(Holds(normalize(repeated(TensorOf(in[0]))), Read(repeated(one))));
   }

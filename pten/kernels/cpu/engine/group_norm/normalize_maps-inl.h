@@ -138,10 +138,13 @@ void MapColumns(const std::byte* from, std::byte* to, Extent extent, ColumnMaps<
   const T* const end = x + extent.rows * cols;
   T* y = As<T>(to);
   if (may_stream && Streams<T>(from, {to}, cols)) {
+    constexpr int64_t kAhead = 1024;
     for (; x < end; x += cols, y += cols) {
 #pragma GCC unroll 2
-      for (int64_t col = 0; col < cols; col += kLanes)
+      for (int64_t col = 0; col < cols; col += kLanes) {
+        __builtin_prefetch(x + col + kAhead);
         LaneAffine(d, maps, col).Stream(x + col, y + col);
+      }
     }
   }
   // The maps of a long row do not stay in the L1 cache, so rows share their loads.

@@ -69,7 +69,6 @@ class RowFolder {
  private:
   static constexpr int64_t kSize = sizeof(T);
   static constexpr int64_t kMedium = std::min<int64_t>(kVectorBytes, 32);
-  static constexpr int64_t kPrefetchDistance = 4 << 10;
   static constexpr bool kCounts = std::is_same_v<funcs::Sum(uint64_t, bool), Functor(T, Term)>;
 
   template <int64_t kBytes>
@@ -106,12 +105,7 @@ class RowFolder {
                                    std::byte* totals) {
     auto [rows, cols] = extent;
     if constexpr (std::is_floating_point_v<T> && V::kLanes >= 4) {
-      // The hardware's prefetcher loses track of rows that are several vectors, but not many.
-      const bool prefetches = kBytes >= 32 && row_stride == cols * int64_t{sizeof(Term)};
       for (; rows >= 4; rows -= 4, row += 4 * row_stride, totals += 4 * kSize) {
-        for (int64_t i = 0; prefetches && i < 4 * row_stride; i += kCacheLine) {
-          __builtin_prefetch(row + kPrefetchDistance + i);
-        }
         V pairs[2];
 #pragma GCC unroll 2
         for (int64_t i = 0; i < 2; ++i) {
