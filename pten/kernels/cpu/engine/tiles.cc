@@ -11,6 +11,9 @@ namespace {
 // When transposing, the least width of a tile: a cache line even of bytes.
 constexpr int64_t kTransposedCols = 64;
 
+// The rows that a transposition takes at once, at most.
+constexpr int64_t kSquareSide = 16;
+
 // With fewer elements, a tile takes longer to find than to fill.
 constexpr int64_t kSmallTile = 64;
 
@@ -26,8 +29,13 @@ TileGrid::TileGrid(std::span<const DenseTensor* const> operands, WalkAxes axes, 
   Axis& cols = axes_[0];
   Axis& rows = axes_[1];
   const int64_t widest = transposes ? std::max(kTransposedCols, capacity / rows.size) : capacity;
-  cols.step = std::min(cols.size, widest / kTransposedCols * kTransposedCols);
+  // A transposed tile takes a little more in place of leaving a sliver.
+  const bool takes_all = cols.size <= std::min(capacity, widest + kTransposedCols / 2);
+  cols.step = takes_all ? cols.size : widest / kTransposedCols * kTransposedCols;
   rows.step = std::min(rows.size, capacity / cols.step);
+  if (transposes && rows.step < rows.size && rows.step > kSquareSide) {
+    rows.step -= rows.step % kSquareSide;
+  }
   if (cols.size * rows.size < kSmallTile) PickLongerRows(capacity);
   for (const Axis& axis : axes_) size_ *= CeilDiv(axis.size, axis.step);
 
@@ -100,19 +108,34 @@ void TileGrid::ForEach(int64_t begin, int64_t end, FunctionRef<void(const Tile&)
 
   const Axis& cols = axes_[col_axis_];
   const Axis& rows = axes_[row_axis_];
+  std::array<std::byte*, kMaxOperands> corners = origins_;
+  const auto move = [&](const Axis& axis, int64_t distance) {
+    for (size_t k = 0; k < kMaxOperands; ++k) corners[k] += distance * axis.strides[k];
+  };
+  for (size_t a = 0; begin != 0 && a < axes_.size(); ++a) move(axes_[a], index[a]);
+
+  const auto take_next = [&](Tile* tile) {
+    tile->extent = {std::min(rows.step, rows.size - index[row_axis_]),
+                    std::min(cols.step, cols.size - index[col_axis_])};
+    for (size_t k = 0; k < kMaxOperands; ++k) {
+      tile->operands[k] = {corners[k], rows.strides[k], cols.strides[k]};
+    }
+    for (size_t a = 0; a < axes_.size(); ++a) {
+      const Axis& axis = axes_[a];
+      const int64_t next = index[a] + axis.step < axis.size ? index[a] + axis.step : 0;
+      move(axis, next - index[a]);
+      index[a] = next;
+      if (next != 0) break;
+    }
+  };
+
+  // Each tile is described one visit early. Copying fields that have just been written would wait
+  // for every store before them, which are those of the last visit and may have missed the cache.
+  std::array<Tile, 2> tiles;
+  take_next(&tiles[begin % 2]);
   for (int64_t t = begin; t < end; ++t) {
-    Tile tile;
-    tile.extent = {std::min(rows.step, rows.size - index[row_axis_]),
-                   std::min(cols.step, cols.size - index[col_axis_])};
-    for (size_t k = 0; k < kMaxOperands && origins_[k] != nullptr; ++k) {
-      int64_t offset = 0;
-      for (size_t a = 0; a < axes_.size(); ++a) offset += index[a] * axes_[a].strides[k];
-      tile.operands[k] = {origins_[k] + offset, rows.strides[k], cols.strides[k]};
-    }
-    visit(tile);
-    for (size_t a = 0; a < axes_.size() && (index[a] += axes_[a].step) >= axes_[a].size; ++a) {
-      index[a] = 0;
-    }
+    if (t + 1 < end) take_next(&tiles[(t + 1) % 2]);
+    visit(tiles[t % 2]);
   }
 }
 
