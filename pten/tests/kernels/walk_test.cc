@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "pten/tests/support/harness.h"
+#include "pten/tests/support/scratch_limit.h"
 
 namespace pten::test {
 namespace {
@@ -115,6 +116,59 @@ TEST(Walk, PassesFromRowToRow) {
   }
 }
 
+// Rows of less than a vector, of a few, and of enough that the stores are aligned.
+TEST(Walk, FillsReversesAndSubsamplesRows) {
+  for (const DataType dtype : kDtypeOfEachSize) {
+    const int64_t size = ElementSize(dtype);
+    for (const int64_t step : {-1, 0, 1, 2, 3, 4}) {
+      for (const int64_t bytes : {16, 48, 64, 80, 192, 400}) {
+        const int64_t cols = bytes / size + 1;
+        Check(Engine::kCopy, dtype, {3, cols}, {{5 * cols, step}}, {{cols, 1}, size});
+        Check(Engine::kCopy, dtype, {2, cols - 1}, {{5 * cols, step}}, {{cols, 1}});
+      }
+    }
+  }
+}
+
+// The ends lie off cache lines, and a complex number lies across a word.
+TEST(Walk, FillsALongRun) {
+  SKIP_UNLESS_CPU();
+  for (const DataType dtype : {UINT8, FLOAT16, FLOAT32, INT64, COMPLEX64, COMPLEX128}) {
+    const int64_t size = ElementSize(dtype);
+    const int64_t lead = dtype == COMPLEX64 ? size / 2 : size;
+    Check(Engine::kCopy, dtype, {270'000 / size + 1}, {{0}}, {{1}, lead});
+  }
+}
+
+TEST(Walk, MirrorsPixelsAndReordersTheirChannels) {
+  for (const DataType dtype : {UINT8, FLOAT16, FLOAT32}) {
+    for (const int64_t width : {4, 7, 8, 13, 23, 24, 45, 131}) {
+      const View packed = {{3 * width, 3, 1}, width % 2 * ElementSize(dtype)};
+      for (const DDim& strides : {DDim{3 * width, -3, 1}, DDim{3 * width + 1, 3, -1},
+                                  DDim{4 * width, 4, -1}, DDim{4 * width, -4, 1}}) {
+        Check(Engine::kCopy, dtype, {2, width, 3}, {strides}, packed);
+      }
+    }
+  }
+}
+
+// The heads of an attention layer, before and after they are split.
+TEST(Walk, MovesAShortLastAxisAsOneElement) {
+  for (const int64_t run : {2, 3, 4, 7, 8, 12, 16, 24, 33, 64, 65, 128, 129, 255, 256, 257}) {
+    Check(Engine::kCopy, UINT8, {5, 70, run}, {{run, 5 * run, 1}}, {{70 * run, run, 1}});
+    Check(Engine::kCopy, UINT8, {70, 5, run}, {{run, 70 * run, 1}}, {{5 * run, run, 1}});
+    Check(Engine::kCopy, UINT8, {9, 21, run}, {{run, 0, 1}}, {{21 * run, run, 1}, 1});
+  }
+}
+
+// The C library copies such rows. The longer ones take two tiles, of which one is a sliver.
+TEST(Walk, RepeatsLongRows) {
+  SKIP_UNLESS_CPU();
+  for (const int64_t cols : {2101, 16'387}) {
+    CheckBoth(FLOAT32, {3, cols}, {{0, 1}}, {{cols, 1}});
+  }
+}
+
 TEST(Walk, TakesComplexNumbersThatAreAlignedOnlyAsTheirParts) {
   for (const DataType dtype : {COMPLEX64, COMPLEX128}) {
     const int64_t part = ElementSize(dtype) / 2;
@@ -149,6 +203,17 @@ TEST(Walk, TransposesInTiles) {
   }
 }
 
+// Squares overlap at the edges. A pitch of 512 takes them through a buffer.
+TEST(Walk, TransposesAtAnyPitch) {
+  for (const DataType dtype : {UINT8, FLOAT16, FLOAT32, INT64}) {
+    for (const int64_t pitch : {301, 512}) {
+      for (const int64_t cols : {5, 19, 67, 97}) {
+        Check(Engine::kCopy, dtype, {291, cols}, {{1, pitch}}, {{cols, 1}});
+      }
+    }
+  }
+}
+
 TEST(Walk, TransposesViews) {
   const struct {
     DDim shape;
@@ -172,6 +237,16 @@ TEST(Walk, TransposesViews) {
 TEST(Walk, ReordersALargeTransposedOperand) {
   Check(Engine::kElementwise, FLOAT32, {131, 133}, {{1, 131}}, {{133, 1}});
   Check(Engine::kElementwise, COMPLEX128, {67, 2, 65}, {{-1, 0, 67}}, {{130, 65, 1}});
+}
+
+TEST(Walk, KeepsScratchWithinTheLimit) {
+  SKIP_UNLESS_CPU();
+  const Tensor row = Full({1, 3001}, 1, FLOAT16);
+  const Tensor column = Full({3001, 1}, 2, FLOAT32);
+  const Tensor mask = Full({1, 3001}, true, BOOL);
+  EXPECT_TRUE(ScratchIsWithinLimit({column}, [&] { return tile(column, {1, 3001}); }));
+  EXPECT_TRUE(ScratchIsWithinLimit({row, column}, [&] { return add(row, column); }));
+  EXPECT_TRUE(ScratchIsWithinLimit({mask, row, column}, [&] { return where(mask, row, column); }));
 }
 
 }  // namespace

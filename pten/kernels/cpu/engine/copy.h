@@ -16,8 +16,11 @@ void Copy(const CPUContext& ctx, const DenseTensor& from, const DenseTensor& to)
 void Copy(const CPUContext& ctx, const DenseTensor& from, const DenseTensor& to,
           const WalkAxes& axes);
 
-// The most that one patch may hold.
+// A tile that stays in the L1 cache while it is transposed or buffered.
 inline constexpr int64_t kTileBytes = 16 << 10;
+
+// A tile that goes from tensor to tensor row by row needs no cache, and is as large as a grain.
+inline constexpr int64_t kDirectTileBytes = kGrainBytes / 2;
 
 using PatchCopier = void (*)(Patch from, Patch to, Extent extent);
 

@@ -1,0 +1,50 @@
+// Covers a run with blocks of one length, so that a loop needs no tail. All but the first and the
+// last are aligned in the output, since a store that straddles two cache lines costs as much as
+// two. Those at the ends overlap their neighbours, so a block must be safe to do twice.
+#if defined(PTEN_BLOCKS_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef PTEN_BLOCKS_INL_H
+#undef PTEN_BLOCKS_INL_H
+#else
+#define PTEN_BLOCKS_INL_H
+#endif
+
+#include "pten/kernels/cpu/engine/bytes-inl.h"
+#include "pten/kernels/cpu/engine/tiles.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace pten::cpu::HWY_NAMESPACE {
+
+// Asks for the kBytes that begin `distance` past `near`. They may lie outside any object, so their
+// address is not formed as a pointer.
+template <int64_t kBytes = 1>
+HWY_INLINE void Prefetch(const void* near, int64_t distance) {
+  const uintptr_t address = reinterpret_cast<uintptr_t>(near) + static_cast<uintptr_t>(distance);
+  for (uintptr_t line = 0; line < kBytes; line += kCacheLine) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    __builtin_prefetch(reinterpret_cast<const void*>(address + line));
+  }
+}
+
+// Where the second of the blocks of kBlock elements begins. Aligning it may cost a further block,
+// which a short run does not repay.
+template <int64_t kSize, int64_t kBlock>
+HWY_INLINE int64_t SecondBlock(const std::byte* out, int64_t count) {
+  constexpr auto kAlignment = static_cast<uintptr_t>(std::min(kVectorBytes, kBlock * kSize));
+  const auto skew = static_cast<int64_t>(reinterpret_cast<uintptr_t>(out) % kAlignment / kSize);
+  return count > 3 * kBlock ? kBlock - skew : kBlock;
+}
+
+// Calls `block(first element)`. `out` has `count` elements of kSize bytes, at least kBlock.
+template <int64_t kSize, int64_t kBlock, class Block>
+HWY_INLINE void ForEachBlock(const std::byte* out, int64_t count, const Block& block) {
+  const int64_t last = count - kBlock;
+  block(0);
+#pragma GCC unroll 2
+  for (int64_t i = SecondBlock<kSize, kBlock>(out, count); i < last; i += kBlock) block(i);
+  block(last);
+}
+
+}  // namespace pten::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
