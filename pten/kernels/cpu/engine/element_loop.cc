@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
 
 #include "pten/kernels/cpu/engine/copy.h"
 #include "pten/kernels/cpu/engine/halves.h"
+#include "pten/kernels/cpu/engine/streaming.h"
 #include "pten/kernels/cpu/engine/tiles.h"
 
 namespace pten::cpu {
@@ -12,8 +14,18 @@ namespace {
 
 constexpr int64_t kBufferBytes = 8 << 10;
 
-// Rows shorter than this are packed together, to spare a call and a loop tail for each.
+constexpr int64_t kGrain = kGrainBytes / 8;  // In elements.
+
+// Rows with fewer elements, or shorter than a cache line, are packed together to share a call.
 constexpr int64_t kShortRow = 32;
+
+using Operands = std::span<const DenseTensor* const>;
+using Arrays = std::array<std::byte*, kMaxOperands>;
+using Sizes = std::array<int64_t, kMaxOperands>;
+
+void Advance(Arrays* arrays, const Sizes& strides, int64_t count) {
+  for (size_t k = 0; k < kMaxOperands; ++k) (*arrays)[k] += count * strides[k];
+}
 
 bool IsWidened(const DenseTensor& tensor, Halves halves) {
   return halves == Halves::kAsFloat && IsHalf(tensor.dtype());
@@ -98,37 +110,109 @@ class Stage {
   Extent loaded_extent_;
 };
 
-void RunTiled(const CPUContext& ctx, ElementLoop loop, const void* functor,
-              std::span<const DenseTensor* const> operands, Halves halves) {
-  int64_t widest = 1;
-  for (const DenseTensor* operand : operands) {
-    widest =
-        std::max(widest, ElementSize(operand->dtype()) * (IsWidened(*operand, halves) ? 2 : 1));
+// The size of each operand's elements, as the loop sees them.
+Sizes LoopSizes(Operands operands, Halves halves) {
+  Sizes sizes = {};
+  for (size_t k = 0; k < operands.size(); ++k) {
+    sizes[k] = ElementSize(operands[k]->dtype()) * (IsWidened(*operands[k], halves) ? 2 : 1);
   }
-  const TileGrid grid(operands, kBufferBytes / widest);
+  return sizes;
+}
+
+struct Job {
+  ElementLoop loop;
+  const void* functor;
+  Operands operands;
+  Halves halves;
+  Sizes sizes;
+  bool streams;
+};
+
+// Passes the result through a buffer, in pieces so short that reading and writing memory overlap.
+void RunStreaming(const Job& job, const Streamer& streamer, Arrays arrays, int64_t count) {
+  constexpr int64_t kPieceBytes = 1024;
+  const int64_t size = job.sizes[0];
+  std::byte* out = arrays[0];
+  if (!Streamer::Suits(out, count * size)) return job.loop(job.functor, arrays.data(), count);
+
+  // The first piece ends with a cache line, and the last takes what is left.
+  alignas(kCacheLine) std::byte buffer[2 * kPieceBytes + kCacheLine];
+  const int64_t piece = kPieceBytes / size;
+  int64_t length = piece + BytesToCacheLine(out) / size;
+  for (; count > 0; count -= length, out += length * size, length = piece) {
+    if (count < length + piece) length = count;
+    arrays[0] = buffer;
+    job.loop(job.functor, arrays.data(), length);
+    streamer.Copy(buffer, out, length * size);
+    Advance(&arrays, job.sizes, length);
+  }
+}
+
+// Whether the loop can use each operand's rows where they lie.
+bool HasDirectRows(const Job& job, const WalkAxis& cols) {
+  for (size_t k = 0; k < job.operands.size(); ++k) {
+    if (cols.strides[k] != job.sizes[k] || IsWidened(*job.operands[k], job.halves)) return false;
+  }
+  return true;
+}
+
+void RunTiled(const CPUContext& ctx, const Job& job) {
+  const Operands operands = job.operands;
+  const auto [narrowest, widest] = std::ranges::minmax(std::span(job.sizes).first(operands.size()));
+  const int64_t short_row = std::max(kShortRow, kCacheLine / narrowest);
+  WalkAxes axes = BroadcastAxes(operands);
+  axes.Merge();
+  const bool is_direct = axes[0].size >= short_row && HasDirectRows(job, axes[0]);
+  const TileGrid grid(operands, axes, (is_direct ? kDirectTileBytes : kBufferBytes) / widest);
 
   ctx.ParallelFor(grid.size(), grid.grain(), [&](int64_t begin, int64_t end) {
     std::array<Stage, kMaxOperands> stages;
     for (size_t k = 0; k < operands.size(); ++k) {
-      stages[k].Attach(ctx.simd_target(), *operands[k], halves);
+      stages[k].Attach(ctx.simd_target(), *operands[k], job.halves);
     }
+    std::optional<Streamer> streamer;
+    if (job.streams) streamer.emplace(ctx.simd_target());
 
     grid.ForEach(begin, end, [&](const Tile& tile) {
       const Extent extent = tile.extent;
-      const bool as_one_row = extent.cols < kShortRow;
-      std::array<Patch, kMaxOperands> patches;
-      patches[0] = stages[0].Reserve(tile.operands[0], extent, as_one_row);
-      for (size_t k = 1; k < operands.size(); ++k) {
-        patches[k] = stages[k].Load(tile.operands[k], extent, as_one_row);
+      const bool as_one_row = extent.cols < short_row;
+      Arrays arrays = {};
+      Sizes row_strides = {};
+      for (size_t k = 0; k < operands.size(); ++k) {
+        const Patch patch = k == 0 ? stages[0].Reserve(tile.operands[0], extent, as_one_row)
+                                   : stages[k].Load(tile.operands[k], extent, as_one_row);
+        arrays[k] = patch.data;
+        row_strides[k] = patch.row_stride;
       }
+      const bool streams = streamer && arrays[0] == tile.operands[0].data;
       const Extent calls = as_one_row ? Extent{1, extent.rows * extent.cols} : extent;
       for (int64_t row = 0; row < calls.rows; ++row) {
-        std::array<std::byte*, kMaxOperands> arrays;
-        for (size_t k = 0; k < operands.size(); ++k) arrays[k] = patches[k].at(row);
-        loop(functor, arrays.data(), calls.cols);
+        if (row > 0) Advance(&arrays, row_strides, 1);
+        streams ? RunStreaming(job, *streamer, arrays, calls.cols)
+                : job.loop(job.functor, arrays.data(), calls.cols);
       }
       stages[0].Store(tile.operands[0], extent, as_one_row);
     });
+  });
+}
+
+// For operands that are all arrays of `count` elements.
+void RunFlat(const CPUContext& ctx, const Job& job, int64_t count) {
+  const auto run = [&](int64_t begin, int64_t end) {
+    Arrays arrays = {};
+    for (size_t k = 0; k < job.operands.size(); ++k) {
+      arrays[k] = job.operands[k]->unchecked_data() + begin * job.sizes[k];
+    }
+    job.streams ? RunStreaming(job, Streamer(ctx.simd_target()), arrays, end - begin)
+                : job.loop(job.functor, arrays.data(), end - begin);
+  };
+  // A grain is whole blocks, and the last takes the remainder. So the same elements reach the
+  // loop's scalar tail however many threads there are. Which of two NaNs an operation returns may
+  // differ there.
+  const int64_t grains = count / kGrain;
+  if (grains < 2) return run(0, count);
+  ctx.ParallelFor(grains, 1, [&](int64_t begin, int64_t end) {
+    run(begin * kGrain, end == grains ? count : end * kGrain);
   });
 }
 
@@ -164,23 +248,12 @@ void RunElementLoop(const CPUContext& ctx, ElementLoop loop, const void* functor
                     std::span<const DenseTensor* const> operands, Halves halves) {
   const int64_t count = operands[0]->numel();
   if (count == 0) return;
-  for (const DenseTensor* operand : operands) {
-    if (!operand->is_contiguous() || operand->numel() != count || IsWidened(*operand, halves)) {
-      return RunTiled(ctx, loop, functor, operands, halves);
-    }
-  }
-
-  const auto run = [&](int64_t begin, int64_t end) {
-    std::array<std::byte*, kMaxOperands> arrays;
-    for (size_t k = 0; k < operands.size(); ++k) {
-      arrays[k] = operands[k]->unchecked_data() + begin * ElementSize(operands[k]->dtype());
-    }
-    loop(functor, arrays.data(), end - begin);
+  const bool streams = count > kGrain && IsWorthStreaming(operands);
+  const Job job = {loop, functor, operands, halves, LoopSizes(operands, halves), streams};
+  const auto is_array = [&](const DenseTensor* operand) {
+    return operand->is_contiguous() && operand->numel() == count && !IsWidened(*operand, halves);
   };
-  // A multiple of every vector's length, so the same elements reach the loop's scalar tail however
-  // many threads there are. Which of two NaNs an operation returns may differ there.
-  constexpr int64_t kGrain = kGrainBytes / 8;
-  count <= kGrain ? run(0, count) : ctx.ParallelFor(count, kGrain, run);
+  std::ranges::all_of(operands, is_array) ? RunFlat(ctx, job, count) : RunTiled(ctx, job);
 }
 
 void RunHalfLoop(const CPUContext& ctx, ElementLoop loop, const void* functor,

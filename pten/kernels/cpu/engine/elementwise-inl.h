@@ -1,11 +1,13 @@
 // The loops of an elementwise operator, which the compiler vectorises for each target.
 #include <hwy/highway.h>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
 #include <utility>
 
+#include "pten/kernels/cpu/engine/blocks-inl.h"
 #include "pten/kernels/cpu/engine/float_pairs-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -15,13 +17,36 @@ namespace pten::cpu::HWY_NAMESPACE {
 template <class T>
 using Stored = std::conditional_t<std::is_same_v<T, bool>, uint8_t, T>;
 
+// The blocks are those of ForEachBlock, in one loop so that the functor is vectorised once.
 template <class Functor, class... In>
 HWY_INLINE void Map(Functor functor, std::byte* output, int64_t count,
                     const Stored<In>*... inputs) {
-  auto* out = reinterpret_cast<Stored<std::invoke_result_t<Functor, In...>>*>(output);
-  // Without the pragma, a result written in place would fail the compiler's own test for overlap.
+  using Out = Stored<std::invoke_result_t<Functor, In...>>;
+  constexpr int64_t kBlock =
+      std::min<int64_t>(2 * kVectorBytes, 64) / std::min({sizeof(Out), sizeof(In)...});
+  auto* out = reinterpret_cast<Out*>(output);
+  int64_t done = 0;
+  if (count >= kBlock) {
+    // In place, no element may be computed twice.
+    const bool in_place = ((static_cast<const void*>(inputs) == output) || ...);
+    done = in_place ? count - count % kBlock : count;
+    const int64_t last = done - kBlock;
+    int64_t next = in_place ? kBlock : SecondBlock<sizeof(Out), kBlock>(output, count);
+    for (int64_t i = 0;; i = next, next += kBlock) {
+      if (i > last) [[unlikely]] {
+        if (i >= done) break;
+        i = last;
+      }
+      // A choice of two inputs compiles to masked loads, which AMD's cores do not fetch ahead of.
+      if constexpr (sizeof...(In) == 3) (Prefetch<kBlock * sizeof(In)>(inputs + i, 2 << 10), ...);
 #pragma omp simd
-  for (int64_t i = 0; i < count; ++i) out[i] = functor(static_cast<In>(inputs[i])...);
+      for (int64_t j = 0; j < kBlock; ++j) out[i + j] = functor(static_cast<In>(inputs[i + j])...);
+    }
+  }
+  for (; done < count; ++done) {
+    out[done] = functor(static_cast<In>(inputs[done])...);
+    asm("");  // Keeps the compiler from vectorising and unrolling these few steps.
+  }
 }
 
 template <class Functor, class... In, size_t... kPositions>
