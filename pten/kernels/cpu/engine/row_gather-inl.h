@@ -73,8 +73,9 @@ class LongRow {
         prefetch_end_(plan.read_begin + PrefetchBytes(plan)) {}
 
   HWY_INLINE void Prefetch(const std::byte* row) const {
-    for (int64_t i = prefetch_begin_; i < prefetch_end_; i += kCacheLine)
+    for (int64_t i = prefetch_begin_; i < prefetch_end_; i += kCacheLine) {
       __builtin_prefetch(row + i);
+    }
   }
 
   template <int kCopies>
@@ -162,7 +163,8 @@ HWY_INLINE void ShuffleInRegisters(const GatherPlan& plan, const std::byte* base
     do {
       (Put<1, false>(vectors[kSteps], d, out + starts[kSteps], 0), ...);
       out += row_bytes;
-    } while (++row != offsets.end() && *row == offset);
+      ++row;
+    } while (row != offsets.end() && *row == offset);
   }
 }
 
