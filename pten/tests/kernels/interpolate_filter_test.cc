@@ -305,6 +305,14 @@ TEST(InterpolateFilter, DoesNotPackABroadcast) {
   }
 }
 
+TEST(InterpolateFilter, DoesNotTransposeTheResultOfABroadcast) {
+  SKIP_UNLESS_CPU();
+  const Tensor image = Full({1, 40, 40, 8}, 1);
+  const Tensor x = expand(transpose(image, {0, 3, 1, 2}), {700, 8, 40, 40});
+  const InterpolateOptions options = {.size = {30, 30}, .mode = kBilinear};
+  EXPECT_TRUE(ScratchIsWithinLimit({image}, [&] { return interpolate(x, options); }));
+}
+
 // Their tables are built a part at a time.
 TEST(InterpolateFilter, LongAxes) {
   Check({{2, 1001}, {2, 50'001}}, FLOAT32, kDense);
