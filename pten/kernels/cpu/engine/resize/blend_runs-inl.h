@@ -1,7 +1,5 @@
 // Every loop adds its taps in the same order, so a result does not depend on which one computed it.
 // A run ends with a vector that overlaps the one before, and a shorter run takes narrower vectors.
-#include <hwy/cache_control.h>
-
 #include <algorithm>
 #include <bit>
 
@@ -117,7 +115,6 @@ HWY_NOINLINE void StreamRuns(const TapTable<float>& table, const Runs& runs) {
   ForEachOutput<kTaps, float, float, D>(table, runs, [&](const auto& taps, float* out) HWY_ATTR {
     for (int64_t i = 0; i < length; i += kLanesOf<D>) hn::Stream(taps.SumAt(i), D(), out + i);
   });
-  hwy::FlushStream();
 }
 
 // `kCount` vectors of one output from element `first` on, whose sums hide each other's latency.

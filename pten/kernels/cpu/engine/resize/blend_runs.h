@@ -24,7 +24,7 @@ template <class T>
 using BlendRuns = void (*)(const TapTable<T>&, const Runs&);
 
 // One dtype is `T`, and the other is blended as `T`. `may_stream` allows stores that bypass the
-// cache.
+// cache, which the caller must flush.
 template <class T>
 BlendRuns<T> BlendRunsFor(SimdTarget target, DataType from, DataType to, bool may_stream = false);
 

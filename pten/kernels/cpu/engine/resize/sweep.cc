@@ -1,5 +1,7 @@
 #include "pten/kernels/cpu/engine/resize/sweep.h"
 
+#include <hwy/cache_control.h>
+
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -252,6 +254,7 @@ void SweepAs(const CPUContext& ctx, const DenseTensor& x, const Passes& passes,
                                  GrainForAtMost(ctx, threads, units));
   ctx.ParallelFor(units, grain, [&](int64_t begin, int64_t end) {
     Sweeper<T>(ctx, plan, x, out, may_stream).Run(begin, end);
+    if (may_stream) hwy::FlushStream();
   });
 }
 
