@@ -142,7 +142,7 @@ TEST(Walk, FillsALongRun) {
 
 TEST(Walk, MirrorsPixelsAndReordersTheirChannels) {
   for (const DataType dtype : {UINT8, FLOAT16, FLOAT32}) {
-    for (const int64_t width : {4, 7, 8, 13, 23, 24, 45, 131}) {
+    for (const int64_t width : {4, 7, 10, 18, 33, 34, 65, 66, 131, 259}) {
       const View packed = {{3 * width, 3, 1}, width % 2 * ElementSize(dtype)};
       for (const DDim& strides : {DDim{3 * width, -3, 1}, DDim{3 * width + 1, 3, -1},
                                   DDim{4 * width, 4, -1}, DDim{4 * width, -4, 1}}) {

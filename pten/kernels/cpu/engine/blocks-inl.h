@@ -30,7 +30,11 @@ HWY_INLINE void Prefetch(const void* near, int64_t distance) {
 template <int64_t kSize, int64_t kBlock>
 HWY_INLINE int64_t SecondBlock(const std::byte* out, int64_t count) {
   constexpr auto kAlignment = static_cast<uintptr_t>(std::min(kVectorBytes, kBlock * kSize));
-  const auto skew = static_cast<int64_t>(reinterpret_cast<uintptr_t>(out) % kAlignment / kSize);
+  // An element may be a pixel of three parts. 43 is the inverse of 3 modulo any vector's size.
+  constexpr uintptr_t kPart = kSize % 3 == 0 ? kSize / 3 : kSize;
+  constexpr uintptr_t kInverse = kSize % 3 == 0 ? 43 : 1;
+  const uintptr_t parts = reinterpret_cast<uintptr_t>(out) / kPart;
+  const auto skew = static_cast<int64_t>(parts * kInverse % (kAlignment / kPart));
   return count > 3 * kBlock ? kBlock - skew : kBlock;
 }
 

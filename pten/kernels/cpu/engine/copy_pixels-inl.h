@@ -10,8 +10,8 @@ HWY_BEFORE_NAMESPACE();
 namespace pten::cpu::HWY_NAMESPACE {
 
 #if HWY_TARGET != HWY_SCALAR && HWY_TARGET != HWY_EMU128
-// Three-channel pixels, as a vector at byte `at` of them, with the first and last channels swapped.
-// It reads a further two elements on each side.
+// The vector at byte `at` of three-channel pixels, with the first and last channels swapped. It
+// reads a further two elements on each side.
 template <int64_t kSize, class D>
 HWY_INLINE hn::Vec<D> LoadSwappingChannels(D d, const std::byte* pixels, int64_t at) {
   static constexpr auto kIsFirst = [] {
@@ -19,11 +19,12 @@ HWY_INLINE hn::Vec<D> LoadSwappingChannels(D d, const std::byte* pixels, int64_t
     for (size_t i = 0; i < mask.size(); ++i) mask[i] = i / kSize % 3 == 0 ? 0xff : 0;
     return mask;
   }();
-  const uint8_t* is_first = kIsFirst.data() + static_cast<uint32_t>(at) % (3 * kSize);
+  const auto is_first = hn::LoadU(d, kIsFirst.data() + at % (3 * kSize));
+  const auto is_last = hn::LoadU(d, kIsFirst.data() + (at + kSize) % (3 * kSize));
   const uint8_t* middle = As<uint8_t>(pixels + at);
-  const auto others = hn::IfVecThenElse(hn::LoadU(d, is_first + kSize),
-                                        hn::LoadU(d, middle - 2 * kSize), hn::LoadU(d, middle));
-  return hn::IfVecThenElse(hn::LoadU(d, is_first), hn::LoadU(d, middle + 2 * kSize), others);
+  const auto others =
+      hn::IfVecThenElse(is_last, hn::LoadU(d, middle - 2 * kSize), hn::LoadU(d, middle));
+  return hn::IfVecThenElse(is_first, hn::LoadU(d, middle + 2 * kSize), others);
 }
 
 // Rows that are packed pixels of three channels: RGB to BGR, or a mirror image, which is that and
@@ -31,20 +32,27 @@ HWY_INLINE hn::Vec<D> LoadSwappingChannels(D d, const std::byte* pixels, int64_t
 template <int64_t kSize>
 bool ReverseTriples(Patch from, Patch to, Extent extent) {
   constexpr int64_t kPixel = 3 * kSize;
+  constexpr int64_t kBlock = kVectorBytes / kSize;  // Pixels, which fill three vectors.
   const bool swaps = from.row_stride == kPixel && from.col_stride == -kSize;
   const bool mirrors = from.row_stride == -kPixel && from.col_stride == kSize;
-  const int64_t inner = (extent.rows - 2) * kPixel;  // The pixels at the ends go alone.
-  if (extent.cols != 3 || !(swaps || mirrors) || inner < kVectorBytes) return false;
+  const int64_t inner = extent.rows - 2;  // The pixels at the ends go alone.
+  if (extent.cols != 3 || !(swaps || mirrors) || inner < kBlock) return false;
 
   const hn::ScalableTag<uint8_t> d;
-  const std::byte* source = swaps ? from.at(1, 2) : from.at(extent.rows - 2);
+  const std::byte* source = swaps ? from.at(1, 2) : from.at(inner);
   std::byte* target = to.at(1);
-  ForEachBlock<kSize, kVectorBytes / kSize>(target, inner / kSize, [=](int64_t i) HWY_ATTR {
-    const int64_t at = i * kSize;
-    Prefetch(source + at, inner + kPrefetchBytes / 2);  // The next line of an image.
-    const auto vector =
-        LoadSwappingChannels<kSize>(d, source, swaps ? at : inner - kVectorBytes - at);
-    hn::StoreU(swaps ? vector : ReverseElements<kSize>(d, vector), d, As<uint8_t>(target + at));
+  ForEachBlock<kPixel, kBlock>(target, inner, [=](int64_t i) HWY_ATTR {
+    // An image's next line is likely to follow.
+    Prefetch<kBlock * kPixel>(source + i * kPixel, inner * kPixel + kPrefetchBytes / 2);
+    const std::byte* pixels = source + (swaps ? i : inner - kBlock - i) * kPixel;
+    auto* const out = As<uint8_t>(target + i * kPixel);
+#pragma GCC unroll 3
+    for (int64_t at = 0; at < 3 * kVectorBytes; at += kVectorBytes) {
+      const auto vector = swaps ? LoadSwappingChannels<kSize>(d, pixels, at)
+                                : ReverseElements<kSize>(d, LoadSwappingChannels<kSize>(
+                                                                d, pixels, 2 * kVectorBytes - at));
+      hn::StoreU(vector, d, out + at);
+    }
   });
   for (const int64_t row : {int64_t{0}, extent.rows - 1}) {
     for (int64_t col = 0; col < 3; ++col) Move<kSize>(from.at(row, col), to.at(row, col));
