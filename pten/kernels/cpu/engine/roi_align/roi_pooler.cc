@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "pten/kernels/cpu/engine/row_gather.h"
+#include "pten/kernels/cpu/engine/streaming.h"
 
 namespace pten::cpu {
 namespace {
@@ -24,8 +25,6 @@ int64_t BandBytes(const RoiGeometry& geometry, const PoolerLimits& limits) {
   const int64_t width = std::max(limits.width, geometry.cols.bins);
   return std::max(kBandBytes, width * limits.channels * int64_t{sizeof(T)});
 }
-
-bool IsOnALine(const std::byte* data) { return reinterpret_cast<intptr_t>(data) % kCacheLine == 0; }
 
 // From one packed matrix, which has `extent`, to another.
 void Transpose(Transposer transpose, int64_t size, std::byte* from, std::byte* to, Extent extent) {
@@ -77,7 +76,7 @@ void RoiPooler<T>::Pool(const ChannelBlock& block, const BoxPlan<T>& plan) const
   if (!suits_one_pass) return PoolInTwoPasses(block, plan);
   const Patch result = ResultOf(block, plan.box, 0);
   box_mean_(plan, block.pixels.Sub(0, plan.spans[0].first), block.channels, result,
-            streams_ && result.row_stride % kCacheLine == 0 && IsOnALine(result.data));
+            streams_ && result.row_stride % kCacheLine == 0 && BytesToCacheLine(result.data) == 0);
 }
 
 template <class T>

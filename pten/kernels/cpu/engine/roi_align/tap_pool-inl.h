@@ -4,6 +4,7 @@
 #include "pten/kernels/cpu/engine/bytes-inl.h"
 #include "pten/kernels/cpu/engine/float_lanes-inl.h"
 #include "pten/kernels/cpu/engine/roi_align/tap_pool.h"
+#include "pten/kernels/cpu/engine/streaming-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace pten::cpu::HWY_NAMESPACE {
@@ -131,21 +132,8 @@ inline void StoreRows(const Patch& from, const Patch& to, int64_t rows, int64_t 
 }
 
 inline void StreamRows(const Patch& from, const Patch& to, int64_t rows, int64_t bytes) {
-  const hn::ScalableTag<uint8_t> d;
-  for (int64_t row = 0; row < rows; ++row) {
-    const std::byte* source = from.at(row);
-    std::byte* target = to.at(row);
-    // Only whole cache lines gain.
-    const int64_t to_boundary = -reinterpret_cast<intptr_t>(target) & (kCacheLine - 1);
-    const int64_t begin = kHasVectors ? std::min(to_boundary, bytes) : bytes;
-    const int64_t end = begin + (bytes - begin) / kCacheLine * kCacheLine;
-    if (begin > 0) MoveRun(source, target, begin);
-#pragma GCC unroll 4
-    for (int64_t i = begin; i < end; i += kVectorBytes) {
-      hn::Stream(hn::LoadU(d, As<uint8_t>(source + i)), d, As<uint8_t>(target + i));
-    }
-    if (end < bytes) MoveRun(source + end, target + end, bytes - end);
-  }
+  if (bytes < kCacheLine) return StoreRows(from, to, rows, bytes);
+  for (int64_t row = 0; row < rows; ++row) StreamRun(from.at(row), to.at(row), bytes);
 }
 
 }  // namespace pten::cpu::HWY_NAMESPACE
