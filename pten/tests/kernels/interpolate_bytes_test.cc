@@ -247,6 +247,21 @@ TEST(InterpolateBytes, HundredsOfTaps) {
       forms);
 }
 
+// Outputs come to lie too far apart for a window, and then for a vector. Only the vectors are in
+// question here, as other tests check the plain loops.
+TEST(InterpolateBytes, VectorsFollowAnyRatio) {
+  SKIP_UNLESS_CPU();
+  for (const int64_t channels : {1, 2, 3, 4, 7, 8}) {
+    const Array x = Noise({2, 5, 257, channels});
+    for (const int64_t width : {29, 33, 41, 61, 77, 129, 201, 400}) {
+      const bool antialias = width < 100 || channels % 2 == 0;
+      const Convention convention = antialias && width % 3 == 2 ? kPillow : kTorch;
+      ResizeInEveryWay(x, {.mode = kBilinear, .antialias = antialias, .convention = convention},
+                       To(9, width), {Form::kContiguous, Form::kFlipped});
+    }
+  }
+}
+
 // Keys' filter at a = -0.75, for the tap `k` pixels after the one before output `j`'s coordinate.
 std::pair<int64_t, double> CubicTap(int64_t in, int64_t out, int64_t j, int k) {
   const double x = (double(j) + 0.5) * double(in) / double(out) - 0.5;

@@ -6,6 +6,9 @@
 // many groups as it has 16-byte blocks. The windows, shuffles and weights are planned once, for any
 // ratio, channel count and strides, and are replayed on several rows at a time.
 //
+// Where a vector has four blocks, a load for each would set the pace. Its windows are then kept
+// near each other if they can be, so that one load holds them all and a permutation deals them out.
+//
 // A group whose outputs lie too far apart has fewer than four. The slots that it leaves empty stay
 // in the filtered rows, and are squeezed out after the blend.
 #pragma once
@@ -23,6 +26,8 @@ namespace pten::cpu {
 
 inline constexpr int64_t kWindowBytes = 16;
 inline constexpr int64_t kGroupSlots = 4;
+inline constexpr int64_t kLaneBytes = kWindowBytes / kGroupSlots;
+inline constexpr int64_t kNearBlocks = 4;
 inline constexpr int kFilterRows = 4;
 
 // How a row lies in memory, and which of its outputs are wanted, counting pixel by pixel.
@@ -51,14 +56,24 @@ struct FilterPlan {
     kFloats,     // A round is one tap.
   };
 
+  enum class Loads : uint8_t {
+    kEach,   // One for each window.
+    kNear,   // One for each vector. Windows begin on multiples of kLaneBytes.
+    kSplit,  // For pixels too far apart to share a window: 8 bytes from each, interleaved.
+  };
+
+  bool is_split() const { return loads == Loads::kSplit; }
+  int64_t vector_bytes() const { return blocks * kWindowBytes; }
   int64_t lanes() const { return blocks * kGroupSlots; }
   int64_t parts() const { return kind == Kind::kWidePairs ? 2 : 1; }
 
   // Which block of which vector computes a group, as one index. Narrowing two vectors to int16
-  // takes their blocks in turn.
+  // takes their blocks in turn, so groups are dealt out that way unless a vector must have
+  // neighbours.
   int64_t BlockOf(int64_t group) const {
+    if (kind == Kind::kFloats || (loads == Loads::kNear && !shares_windows)) return group;
     const int64_t in_step = group & (2 * blocks - 1);
-    return kind == Kind::kFloats ? group : group - in_step + (in_step & 1) * blocks + in_step / 2;
+    return group - in_step + (in_step & 1) * blocks + in_step / 2;
   }
 
   // Where the weights of a block's first round begin.
@@ -68,23 +83,25 @@ struct FilterPlan {
   }
 
   Kind kind = Kind::kPairs;
+  Loads loads = Loads::kEach;
   funcs::Descale descale;
   int64_t blocks = 1;  // In a vector.
   int64_t steps = 0;
   int64_t rounds = 0;
   int64_t pixel_stride = 0;
 
-  // Whether neighbouring pixels are too far apart to share a window. It is then 8 bytes from each,
-  // interleaved.
-  bool is_split = false;
-
   // Whether both vectors of every step have the same windows, as they do in an enlargement.
   bool shares_windows = false;
 
   Scratch<int64_t> windows;       // For each block.
   Scratch<LaneShuffle> shuffles;  // For each lane.
-  Scratch<WeightPair>
-      weights;  // By vector, round, part and lane. For kFloats, the bits of a float.
+
+  // By vector, round, part and lane. For kFloats, the bits of a float.
+  Scratch<WeightPair> weights;
+
+  // For kNear: where each vector is loaded, and the lane of that load which each lane takes.
+  Scratch<int64_t> near_loads;
+  Scratch<int32_t> near_lanes;
 };
 
 struct FilterRows {
@@ -125,6 +142,7 @@ class RowFilter {
   void PlanLanes(const CPUContext& ctx, const ByteTapTable& table, const RowStrip& strip);
   void PlanWindows(const CPUContext& ctx, const ByteTapTable& table, const RowStrip& strip,
                    int64_t slot_multiple);
+  void PlanNearLoads(const CPUContext& ctx);
   Reach ReachOf(int64_t first_step, int64_t end_step) const;
 
   FilterPlan plan_;

@@ -33,8 +33,8 @@ int64_t TapsOf(const funcs::ByteResize& resize) {
 
 // A bound on the tables and the ring of a strip. At worst, each output has a group of its own.
 int64_t StripBytes(const funcs::ByteResize& resize, int64_t outputs) {
-  constexpr int64_t kSlotBytes = 48;
-  constexpr int64_t kTapBytes = 5;
+  constexpr int64_t kSlotBytes = 72;
+  constexpr int64_t kTapBytes = 6;
   return kGroupSlots * RoundUp(outputs, kMinStripOutputs) *
          (kSlotBytes + kTapBytes * TapsOf(resize));
 }
