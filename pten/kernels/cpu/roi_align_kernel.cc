@@ -23,13 +23,22 @@ constexpr int64_t kPackingGain = 8;
 // What all threads may hold beside the size of the input. The plans take the rest of the 16 MiB.
 constexpr int64_t kThreadsBytes = 6 << 20;
 
-// `x` is [N, H, W, C]. Channels that are adjacent are read in long runs. Planes make blocks of one
-// cache line, so that many rows of a block fit in the cache.
-int64_t ChannelsPerBlock(const DenseTensor& x) {
-  constexpr int64_t kLongRun = 1024;
+// The most that one row of a box may have, in one block of channels.
+template <class T>
+constexpr int64_t kMaxRowValues = kThreadsBytes / RoiPooler<T>::kBuffers / int64_t{sizeof(T)};
+
+// `x` is [N, H, W, C]. Channels that are adjacent are read in long runs, unless a row of those
+// could be too long. Planes make blocks of one cache line, so that many rows of a block fit in the
+// cache.
+template <class T>
+int64_t ChannelsPerBlock(const DenseTensor& x, const RoiGeometry& geometry) {
+  constexpr int64_t kLongRunLines = 16;
   const int64_t channels = x.dims()[3];
-  if (x.strides()[3] != 1 && channels < kFewChannels) return 1;
-  return std::min(channels, (x.strides()[3] == 1 ? kLongRun : kCacheLine) / ElementSize(x.dtype()));
+  const int64_t line = kCacheLine / ElementSize(x.dtype());
+  if (x.strides()[3] != 1) return channels < kFewChannels ? 1 : std::min(channels, line);
+  const int64_t lines =
+      kMaxRowValues<T> / line / std::max(geometry.cols.pixels, geometry.cols.bins);
+  return std::min(channels, line * std::clamp<int64_t>(lines, 1, kLongRunLines));
 }
 
 template <class T>
@@ -44,16 +53,14 @@ class RoiAligner {
         geometry_(geometry),
         out_(out),
         element_size_(ElementSize(x.dtype())),
-        block_channels_(ChannelsPerBlock(x)),
+        block_channels_(ChannelsPerBlock<T>(x, geometry)),
         blocks_(CeilDiv(x.dims()[3], block_channels_)),
         input_bytes_(StoredBytes(x)),
-        may_pack_(block_channels_ > 1 && x.strides()[3] != 1 &&
+        may_pack_(block_channels_ > 1 && x.strides()[3] != 1 && x.numel() > 0 &&
                   RingBytes(geometry.rows.pixels) <= input_bytes_) {}
 
   PlanOptions plan_options() const {
-    return {.by_bottom = may_pack_,
-            .max_width =
-                kThreadsBytes / RoiPooler<T>::kBuffers / (block_channels_ * int64_t{sizeof(T)})};
+    return {.by_bottom = may_pack_, .max_width = kMaxRowValues<T> / block_channels_};
   }
 
   void Run(Plans plans) const {

@@ -186,6 +186,7 @@ TEST(RoiAlign, KeepsScratchWithinTheLimit) {
   for (const DataLayout layout : {NCHW, NHWC}) {
     EXPECT_TRUE(fits({1, 1, 1, 2'000'000}, 1, {1, 2, -1, kAvg, layout}));
     EXPECT_TRUE(fits({1, 16, 1, 30'000}, 64, {1, 2, -1, kAvg, layout}));
+    EXPECT_TRUE(fits({1, 16, 0, 1'000'000}, 1, {1, 2, 2, kAvg, layout}));
     EXPECT_TRUE(fits({1, 16, 128, 128}, 200, {16, 2, -1, kMax, layout}));
     EXPECT_TRUE(fits({1, 256, 2, 2}, 64, {8, 8, 1, kAvg, layout}));
     EXPECT_TRUE(fits({1, 1, 2, 2}, 1, {1, 1'000'000, 1, kAvg, layout}));

@@ -226,15 +226,16 @@ TEST(RoiAlign, PacksPlanesAFewRowsAtATime) {
   Check(FLOAT32, {1, 17, 3, 1100}, {9}, {3, 17, 2});  // Rows are packed in pieces.
 }
 
-// The second box is too wide for a thread's scratch space.
-TEST(RoiAlign, PoolsAVastBoxWithoutTables) {
+// The wide box makes the blocks of channels shorter, and then has no tables.
+TEST(RoiAlign, PoolsVastBoxes) {
   SKIP_UNLESS_CPU();
-  const Array boxes = Boxes({1, 0, 9, 2, -3.5, 0.2, 2090.7, 1.9, 70, 0, 75, 1});
-  for (const RoiAlignMode mode : {kAvg, kMax}) {
-    Check(RandomValues(FLOAT32, {1, 2, 2100, 257}), boxes, {3}, {1, 3, -1, mode, NHWC});
-    Check(RandomValues(FLOAT16, {1, 2, 2, 70'000}), Boxes({9.5, 0.2, 69'000, 1.9}), {1},
-          {2, 3, -1, mode});
-  }
+  const auto check = [](DataType dtype, const DDim& nchw, const Pooling& p) {
+    const Array boxes = Boxes({1, 0, 9, 2, -3.5, 0.2, Real(nchw[3]) - 9.3L, 1.9, 70, 0, 75, 1});
+    Check(RandomValues(dtype, InLayout(p.layout, nchw)), boxes, {3}, p);
+  };
+  check(FLOAT32, {1, 257, 2, 2100}, {1, 3, -1, kAvg, NHWC});
+  check(BFLOAT16, {1, 67, 1, 17'000}, {1, 3, -1, kAvg, NHWC});
+  for (const RoiAlignMode mode : {kAvg, kMax}) check(FLOAT32, {1, 2, 2, 70'000}, {2, 3, -1, mode});
 }
 
 // A GPU has tables for the small boxes, and none for those with over 64 samples a side.
