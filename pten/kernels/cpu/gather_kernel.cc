@@ -14,6 +14,7 @@
 #include "pten/core/kernel_registry.h"
 #include "pten/infermeta/indexing.h"
 #include "pten/kernels/cpu/engine/copy.h"
+#include "pten/kernels/cpu/engine/footprint.h"
 #include "pten/kernels/cpu/engine/gather_loops.h"
 #include "pten/kernels/cpu/engine/indices.h"
 #include "pten/kernels/cpu/engine/outer_grain.h"
@@ -94,7 +95,7 @@ void GatherRows(const CPUContext& ctx, const DenseTensor& x, int axis, const Geo
   const int64_t count = indices.count();
   const DenseTensor most_read = Narrow(x, axis, 0, count);
   const bool may_stream = count * g.unit >= kGrainBytes && BytesToCacheLine(out) == 0 &&
-                          IsWorthStreaming({{&result, &most_read}});
+                          IsWorthStreaming(result, {{&most_read}});
   const GatherAlong gather = GatherAlongFor(ctx.simd_target(), g.unit, may_stream);
   // A small unit costs as much as a larger one, since it is fetched from anywhere.
   const int64_t grain = CeilDiv(kGrainBytes, std::max(g.unit, kEntryBytes));

@@ -6,7 +6,7 @@
 #include "pten/infermeta/normalization.h"
 #include "pten/kernels/cpu/engine/copy.h"
 #include "pten/kernels/cpu/engine/group_norm/group_norm.h"
-#include "pten/kernels/cpu/engine/row_gather.h"
+#include "pten/kernels/cpu/engine/streaming.h"
 #include "pten/kernels/lookup.h"
 #include "pten/kernels/views.h"
 

@@ -8,6 +8,7 @@
 #include "pten/core/ceil_div.h"
 #include "pten/core/kernel_registry.h"
 #include "pten/infermeta/detection.h"
+#include "pten/kernels/cpu/engine/footprint.h"
 #include "pten/kernels/cpu/engine/roi_align/roi_pooler.h"
 #include "pten/kernels/cpu/engine/roi_align/untabled.h"
 #include "pten/kernels/cpu/engine/scratch_budget.h"

@@ -6,10 +6,10 @@
 #include "pten/core/ceil_div.h"
 #include "pten/core/kernel_registry.h"
 #include "pten/infermeta/elementwise.h"
-#include "pten/kernels/cpu/engine/resize/parts.h"
 #include "pten/kernels/cpu/engine/resize/resize_nearest.h"
 #include "pten/kernels/cpu/engine/resize/resize_separable.h"
 #include "pten/kernels/cpu/engine/resize/transposed_conv.h"
+#include "pten/kernels/cpu/engine/scratch_budget.h"
 #include "pten/kernels/lookup.h"
 #include "pten/kernels/views.h"
 

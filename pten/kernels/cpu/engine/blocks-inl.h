@@ -9,21 +9,10 @@
 #endif
 
 #include "pten/kernels/cpu/engine/bytes-inl.h"
-#include "pten/kernels/cpu/engine/tiles.h"
+#include "pten/kernels/cpu/engine/prefetch.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace pten::cpu::HWY_NAMESPACE {
-
-// Asks for the kBytes that begin `distance` past `near`. They may lie outside any object, so their
-// address is not formed as a pointer.
-template <int64_t kBytes = 1>
-HWY_INLINE void Prefetch(const void* near, int64_t distance) {
-  const uintptr_t address = reinterpret_cast<uintptr_t>(near) + static_cast<uintptr_t>(distance);
-  for (uintptr_t line = 0; line < kBytes; line += kCacheLine) {
-    // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    __builtin_prefetch(reinterpret_cast<const void*>(address + line));
-  }
-}
 
 // Where the second of the blocks of kBlock elements begins. Aligning it may cost a further block,
 // which a short run does not repay.

@@ -153,8 +153,10 @@ void Copy(const CPUContext& ctx, const DenseTensor& from, const DenseTensor& to,
   folded.Merge();
   if (FillByStringStore(ctx, from, to, folded)) return;
   const int64_t size = FoldInnermostAxis(element_size, &folded);
-  const bool streams = IsWorthStreaming(operands);
-  const bool has_long_rows = folded.Tightest(1) == 0 && folded[0].size * size >= kCacheLine;
+  // A transposition waits for its scattered loads, and gains nothing from streaming.
+  const bool transposes = folded.Tightest(1) != 0;
+  const bool streams = !transposes && IsWorthStreaming(to, {{&from}});
+  const bool has_long_rows = !transposes && folded[0].size * size >= kCacheLine;
   const int64_t tile_bytes = has_long_rows && !streams ? kDirectTileBytes : kTileBytes;
   const TileGrid grid(operands, folded, tile_bytes / size);
   const TileCopier copy(ctx.simd_target(), size);

@@ -43,7 +43,7 @@ bool ReverseTriples(Patch from, Patch to, Extent extent) {
   std::byte* target = to.at(1);
   ForEachBlock<kPixel, kBlock>(target, inner, [=](int64_t i) HWY_ATTR {
     // An image's next line is likely to follow.
-    Prefetch<kBlock * kPixel>(source + i * kPixel, inner * kPixel + kPrefetchBytes / 2);
+    Prefetch(source + i * kPixel, inner * kPixel + kPrefetchBytes / 2, kBlock * kPixel);
     const std::byte* pixels = source + (swaps ? i : inner - kBlock - i) * kPixel;
     auto* const out = As<uint8_t>(target + i * kPixel);
 #pragma GCC unroll 3

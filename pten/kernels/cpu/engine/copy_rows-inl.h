@@ -130,7 +130,7 @@ bool CopyWithStep(Patch from, Patch to, Extent extent) {
       // Memory is faster upwards, so a reversed row too is fetched from its lowest address.
       const std::byte* lowest = kStep < 0 ? from.at(row, cols - 1) : source;
       ForEachBlock<kSize, kLanes>(target, cols, [&](int64_t i) HWY_ATTR {
-        Prefetch<kLanes * kPitch>(lowest + i * kPitch, ahead);
+        Prefetch(lowest + i * kPitch, ahead, kLanes * kPitch);
         hn::StoreU(LoadWithStep<kSize, kStep>(d, source + i * kStride), d,
                    As<uint8_t>(target + i * kSize));
       });

@@ -6,6 +6,7 @@
 
 #include "pten/kernels/cpu/engine/copy.h"
 #include "pten/kernels/cpu/engine/halves.h"
+#include "pten/kernels/cpu/engine/prefetch.h"
 #include "pten/kernels/cpu/engine/streaming.h"
 #include "pten/kernels/cpu/engine/tiles.h"
 
@@ -131,6 +132,7 @@ struct Job {
 // Passes the result through a buffer, in pieces so short that reading and writing memory overlap.
 void RunStreaming(const Job& job, const Streamer& streamer, Arrays arrays, int64_t count) {
   constexpr int64_t kPieceBytes = 1024;
+  constexpr int64_t kReadAhead = 4 << 10;
   const int64_t size = job.sizes[0];
   std::byte* out = arrays[0];
   if (!Streamer::Suits(out, count * size)) return job.loop(job.functor, arrays.data(), count);
@@ -141,6 +143,9 @@ void RunStreaming(const Job& job, const Streamer& streamer, Arrays arrays, int64
   int64_t length = piece + BytesToCacheLine(out) / size;
   for (; count > 0; count -= length, out += length * size, length = piece) {
     if (count < length + piece) length = count;
+    for (size_t k = 1; k < job.operands.size(); ++k) {
+      Prefetch(arrays[k], kReadAhead, length * job.sizes[k]);
+    }
     arrays[0] = buffer;
     job.loop(job.functor, arrays.data(), length);
     streamer.Copy(buffer, out, length * size);
@@ -248,7 +253,7 @@ void RunElementLoop(const CPUContext& ctx, ElementLoop loop, const void* functor
                     std::span<const DenseTensor* const> operands, Halves halves) {
   const int64_t count = operands[0]->numel();
   if (count == 0) return;
-  const bool streams = count > kGrain && IsWorthStreaming(operands);
+  const bool streams = count > kGrain && IsWorthStreaming(*operands[0], operands.subspan(1));
   const Job job = {loop, functor, operands, halves, LoopSizes(operands, halves), streams};
   const auto is_array = [&](const DenseTensor* operand) {
     return operand->is_contiguous() && operand->numel() == count && !IsWidened(*operand, halves);

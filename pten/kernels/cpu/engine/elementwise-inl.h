@@ -38,7 +38,7 @@ HWY_INLINE void Map(Functor functor, std::byte* output, int64_t count,
         i = last;
       }
       // A choice of two inputs compiles to masked loads, which AMD's cores do not fetch ahead of.
-      if constexpr (sizeof...(In) == 3) (Prefetch<kBlock * sizeof(In)>(inputs + i, 2 << 10), ...);
+      if constexpr (sizeof...(In) == 3) (Prefetch(inputs + i, 2 << 10, kBlock), ...);
 #pragma omp simd
       for (int64_t j = 0; j < kBlock; ++j) out[i + j] = functor(static_cast<In>(inputs[i + j])...);
     }

@@ -15,16 +15,6 @@
 
 namespace pten::cpu {
 
-// About the size of a large L3 cache. A smaller output is not worth streaming.
-inline constexpr int64_t kStreamingBytes = 24 << 20;
-
-// From the lowest element of `tensor` to the highest.
-inline std::span<const std::byte> BytesOf(const DenseTensor& tensor) {
-  const ByteRange range = SpanOf(tensor.meta());
-  const auto* memory = static_cast<const std::byte*>(tensor.Holder()->ptr());
-  return {memory + range.begin, memory + range.end};
-}
-
 // Rows at `offsets` bytes from `base`, so that one table serves every plane of a tensor.
 struct RowList {
   const std::byte* base;

@@ -1,5 +1,5 @@
-// For kernels whose threads could together hold more scratch space than a kernel may: the size of
-// its inputs plus 16 MiB.
+// Cutting up work so that a kernel's threads together hold no more scratch space than it may: the
+// size of its inputs plus 16 MiB.
 #pragma once
 
 #include <algorithm>
@@ -11,17 +11,23 @@
 
 namespace pten::cpu {
 
-// The size of an input, without its gaps or the repeats of a broadcast.
-inline int64_t StoredBytes(const DenseTensor& tensor) {
-  const ByteRange range = SpanOf(tensor.meta());
-  return std::min(tensor.numel() * ElementSize(tensor.dtype()), range.end - range.begin);
+// The least grain with which no more than `threads` work on `count` items at once.
+inline int64_t GrainForAtMost(const CPUContext& ctx, int64_t threads, int64_t count) {
+  return threads < ctx.num_threads() ? CeilDiv(count, threads) : 1;
 }
 
 // The least grain at which the threads of a loop of `count` hold no more than `budget` together.
 inline int64_t GrainWithin(const CPUContext& ctx, int64_t count, int64_t thread_bytes,
                            int64_t budget) {
-  const int64_t threads = std::max<int64_t>(budget / thread_bytes, 1);
-  return threads < ctx.num_threads() ? CeilDiv(count, threads) : 1;
+  return GrainForAtMost(ctx, std::max<int64_t>(budget / thread_bytes, 1), count);
+}
+
+// The largest box of at most `elements`, and at least one, that is contiguous in the shape `dims`.
+inline DDim InnermostBox(DDim dims, int64_t elements) {
+  for (int axis = dims.size() - 1; axis >= 0; elements /= dims[axis--]) {
+    dims[axis] = std::clamp<int64_t>(elements, 1, dims[axis]);
+  }
+  return dims;
 }
 
 }  // namespace pten::cpu

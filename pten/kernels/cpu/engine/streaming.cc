@@ -2,9 +2,7 @@
 
 #include <hwy/cache_control.h>
 
-#include <algorithm>
-
-#include "pten/kernels/cpu/engine/row_gather.h"
+#include "pten/kernels/cpu/engine/footprint.h"
 
 #define HWY_TARGET_INCLUDE "pten/kernels/cpu/engine/streaming-inl.h"
 #include "pten/backends/cpu/simd.h"
@@ -12,14 +10,12 @@
 
 namespace pten::cpu {
 
-bool IsWorthStreaming(std::span<const DenseTensor* const> operands) {
-  const DenseTensor& out = *operands[0];
-  const int64_t written = out.numel() * ElementSize(out.dtype());
-  if (written < kStreamingBytes / int64_t{kMaxOperands}) return false;
-  int64_t touched = written;
-  for (const DenseTensor* input : operands.subspan(1)) {
+bool IsWorthStreaming(const DenseTensor& out, std::span<const DenseTensor* const> inputs) {
+  int64_t touched = out.numel() * ElementSize(out.dtype());
+  if (touched < kStreamingBytes / 16) return false;  // It would save too little.
+  for (const DenseTensor* input : inputs) {
     if (input->unchecked_data() == out.unchecked_data()) return false;  // It is read anyway.
-    touched += std::min(std::ssize(BytesOf(*input)), input->numel() * ElementSize(input->dtype()));
+    touched += StoredBytes(*input);
   }
   return touched >= kStreamingBytes;
 }

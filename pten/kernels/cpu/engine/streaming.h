@@ -12,13 +12,15 @@
 
 namespace pten::cpu {
 
+// About the size of a large L3 cache. A kernel that touches less memory leaves its result there.
+inline constexpr int64_t kStreamingBytes = 24 << 20;
+
 // How far it is to the next start of a cache line, or 0 at one.
 inline int64_t BytesToCacheLine(const std::byte* address) {
   return static_cast<int64_t>(-reinterpret_cast<uintptr_t>(address) % kCacheLine);
 }
 
-// `operands` is the output, and then the inputs.
-bool IsWorthStreaming(std::span<const DenseTensor* const> operands);
+bool IsWorthStreaming(const DenseTensor& out, std::span<const DenseTensor* const> inputs);
 
 // One thread's streaming stores. Other threads see them once it is destroyed.
 class Streamer {

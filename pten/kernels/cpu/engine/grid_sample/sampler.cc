@@ -13,7 +13,7 @@
 #include "pten/kernels/cpu/engine/copy.h"
 #include "pten/kernels/cpu/engine/grid_sample/windows.h"
 #include "pten/kernels/cpu/engine/halves.h"
-#include "pten/kernels/cpu/engine/row_gather.h"
+#include "pten/kernels/cpu/engine/streaming.h"
 #include "pten/kernels/scratch.h"
 
 namespace pten::cpu {

@@ -8,7 +8,7 @@
 
 #include "pten/core/ceil_div.h"
 #include "pten/kernels/cpu/engine/reduce/accumulator.h"
-#include "pten/kernels/cpu/engine/row_gather.h"
+#include "pten/kernels/cpu/engine/streaming.h"
 #include "pten/kernels/tensor_terms.h"
 
 namespace pten::cpu {
@@ -75,10 +75,7 @@ void FoldTensors(const CPUContext& ctx, const FoldLoops& loops,
   const TileGrid grid(strides.operands(), codec.capacity());
   const int64_t grain =
       CeilDiv(grid.grain() * std::ssize(strides.operands()), std::ssize(terms) + 1);
-  // An output that is also an input is in the cache by the time it is written.
-  const bool may_stream =
-      out.numel() * codec.input_size() >= kStreamingBytes / (std::ssize(terms) + 1) &&
-      std::ranges::count(terms, output.origin, &Placement::origin) == 0;
+  const bool may_stream = IsWorthStreaming(out, inputs);
   ctx.ParallelFor(grid.size(), grain, [&](int64_t begin, int64_t end) {
     grid.ForEach(begin, end, [&](const Tile& tile) {
       Accumulator accumulator(loops, codec, tile.extent, Accumulator::Order::kLeftToRight);

@@ -47,7 +47,7 @@ HWY_INLINE void RunSteps(const LaneTable<T>& table, Patch from, Patch to, Lookah
           windows[row][i] = hn::LoadU(d, As<T>(from.at(row)) + *window_start + i * lanes);
         }
         if (is_first && ahead.reads != 0) {
-          Prefetch<kVectors * hn::MaxLanes(d)>(As<T>(from.at(row)) + *window_start, ahead.reads);
+          Prefetch(As<T>(from.at(row)) + *window_start, ahead.reads, kVectors * hn::MaxLanes(d));
         }
         const auto value = LookUp<kVectors>(d, windows[row], indices);
         sums[row] = is_first ? hn::Mul(weight, value) : hn::MulAdd(weight, value, sums[row]);
@@ -61,7 +61,7 @@ HWY_INLINE void RunSteps(const LaneTable<T>& table, Patch from, Patch to, Lookah
 #pragma GCC unroll 4
     for (int row = 0; row < kRows; ++row) {
       T* const out = As<T>(to.at(row)) + target;
-      Prefetch<1>(out, ahead.writes);
+      Prefetch(out, ahead.writes);
       hn::StoreU(sums[row], d, out);
     }
   }

@@ -42,7 +42,7 @@ class FewTaps {
   template <int64_t kCount>
   HWY_INLINE void PrefetchAt(int64_t i, int64_t ahead) const {
 #pragma GCC unroll 4
-    for (int k = 0; k < kTaps; ++k) Prefetch<kCount>(in_[k] + i, ahead);
+    for (int k = 0; k < kTaps; ++k) Prefetch(in_[k] + i, ahead, kCount);
   }
 
  private:
@@ -71,7 +71,7 @@ HWY_NOINLINE void BlendShortRuns(const TapTable<float>& table, const Runs& runs)
   const int64_t last = runs.length - kLanes;
   const int64_t ahead = runs.ahead.writes;
   ForEachOutput<kTaps, float, float, D>(table, runs, [&](const auto& taps, float* out) HWY_ATTR {
-    if constexpr (kIsWhole<D>) Prefetch<kVectors * kLanes>(out, ahead);
+    if constexpr (kIsWhole<D>) Prefetch(out, ahead, kVectors * kLanes);
 #pragma GCC unroll 4
     for (int64_t i = 0; i < (kVectors - 1) * kLanes; i += kLanes) {
       hn::StoreU(taps.SumAt(i), D(), out + i);
@@ -92,17 +92,17 @@ HWY_NOINLINE void BlendLongRuns(const TapTable<T>& table, const Runs& runs) {
     int64_t i = 0;
     for (; i + 4 * kLanes <= length; i += 4 * kLanes) {
       if constexpr (kReadsAhead) taps.template PrefetchAt<4 * kLanes>(i, ahead.reads);
-      Prefetch<4 * kLanes>(out + i, ahead.writes);
+      Prefetch(out + i, ahead.writes, 4 * kLanes);
       blend_two(i);
       blend_two(i + 2 * kLanes);
     }
     if (i == length) return;
     if (i + 2 * kLanes <= length) {
-      Prefetch<2 * kLanes>(out + i, ahead.writes);
+      Prefetch(out + i, ahead.writes, 2 * kLanes);
       blend_two(i);
       i += 2 * kLanes;
     }
-    Prefetch<2 * kLanes>(out + i, ahead.writes);
+    Prefetch(out + i, ahead.writes, 2 * kLanes);
     if (i + kLanes < length) StoreNarrowed(taps.SumAt(i), D(), out + i);
     if (i < length) StoreNarrowed(taps.SumAt(length - kLanes), D(), out + length - kLanes);
   });
@@ -131,7 +131,7 @@ HWY_INLINE void BlendVectors(D d, Patch from, const Tap<T>* taps, int64_t count,
     for (const int64_t end = std::min(k + kMaxTapsInARow, count); k < end; ++k) {
       const In* in = As<In>(from.at(0, taps[k].source));
       const auto weight = hn::Set(d, taps[k].weight);
-      if (kCount == 4 && ahead != 0) Prefetch<kCount * kLanesOf<D>>(in + first, ahead);
+      if (kCount == 4 && ahead != 0) Prefetch(in + first, ahead, kCount * kLanesOf<D>);
 #pragma GCC unroll 4
       for (int i = 0; i < kCount; ++i) {
         sums[i] = hn::MulAdd(weight, LoadWidened(d, in + at[i]), sums[i]);

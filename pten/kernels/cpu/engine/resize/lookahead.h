@@ -2,11 +2,10 @@
 // the hardware to run ahead of either, so its loops ask for memory themselves.
 #pragma once
 
-#include <bit>
 #include <cstdint>
 
 #include "pten/core/ceil_div.h"
-#include "pten/kernels/cpu/engine/tiles.h"
+#include "pten/kernels/cpu/engine/prefetch.h"
 
 namespace pten::cpu {
 
@@ -20,15 +19,6 @@ struct Lookahead {
 // bytes.
 inline int64_t OffsetAfter(int64_t bytes, int64_t stride, int64_t distance) {
   return stride == bytes ? distance : CeilDiv(distance, bytes) * stride;
-}
-
-// The `kCount` elements that lie `ahead` bytes on. They need not exist: a prefetch cannot fault.
-template <int64_t kCount, class T>
-[[gnu::always_inline]] inline void Prefetch(const T* elements, int64_t ahead) {
-  const auto first = std::bit_cast<intptr_t>(elements) + ahead;
-  for (int64_t i = 0; i < kCount * int64_t{sizeof(T)}; i += kCacheLine) {
-    __builtin_prefetch(std::bit_cast<const void*>(first + i));
-  }
 }
 
 }  // namespace pten::cpu

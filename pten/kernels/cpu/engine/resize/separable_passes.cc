@@ -6,9 +6,9 @@
 #include "pten/core/ceil_div.h"
 #include "pten/kernels/cpu/engine/outer_grain.h"
 #include "pten/kernels/cpu/engine/resize/blend_conversion.h"
-#include "pten/kernels/cpu/engine/resize/parts.h"
 #include "pten/kernels/cpu/engine/resize/sweep.h"
-#include "pten/kernels/cpu/engine/row_gather.h"
+#include "pten/kernels/cpu/engine/scratch_budget.h"
+#include "pten/kernels/cpu/engine/streaming.h"
 #include "pten/kernels/scratch.h"
 #include "pten/kernels/views.h"
 
@@ -141,7 +141,7 @@ bool HasDenseRows(const DenseTensor& x, const Passes& passes) {
 
 void RunPasses(const CPUContext& ctx, const DenseTensor& x, const Passes& passes,
                funcs::IntegerRounding rounding, const DenseTensor& out) {
-  RunInSlabs({ctx, rounding, std::ssize(BytesOf(out)) >= kStreamingBytes, x, passes, out});
+  RunInSlabs({ctx, rounding, IsWorthStreaming(out, {}), x, passes, out});
 }
 
 }  // namespace pten::cpu

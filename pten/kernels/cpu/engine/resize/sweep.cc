@@ -10,8 +10,8 @@
 #include "pten/core/ceil_div.h"
 #include "pten/kernels/cpu/engine/resize/blend_runs.h"
 #include "pten/kernels/cpu/engine/resize/lookahead.h"
-#include "pten/kernels/cpu/engine/resize/parts.h"
 #include "pten/kernels/cpu/engine/resize/sweep_plan.h"
+#include "pten/kernels/cpu/engine/scratch_budget.h"
 
 namespace pten::cpu {
 namespace {
@@ -249,9 +249,9 @@ void SweepAs(const CPUContext& ctx, const DenseTensor& x, const Passes& passes,
   double reads = 1;
   for (const Pass& pass : passes) reads *= std::min(pass.step, static_cast<double>(pass.taps));
   const double bytes = static_cast<double>(out.numel()) * (1 + reads) * sizeof(T);
-  const int64_t threads = std::max<int64_t>(kMaxBufferBytes / Sweeper<T>::BytesFor(plan), 1);
-  const int64_t grain = std::max(static_cast<int64_t>(double(units) * kGrainBytes / bytes) + 1,
-                                 GrainForAtMost(ctx, threads, units));
+  const int64_t grain =
+      std::max(static_cast<int64_t>(double(units) * kGrainBytes / bytes) + 1,
+               GrainWithin(ctx, units, Sweeper<T>::BytesFor(plan), kMaxBufferBytes));
   ctx.ParallelFor(units, grain, [&](int64_t begin, int64_t end) {
     Sweeper<T>(ctx, plan, x, out, may_stream).Run(begin, end);
     if (may_stream) hwy::FlushStream();

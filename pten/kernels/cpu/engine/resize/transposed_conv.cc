@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "pten/kernels/cpu/engine/resize/blend_conversion.h"
-#include "pten/kernels/cpu/engine/resize/parts.h"
+#include "pten/kernels/cpu/engine/scratch_budget.h"
 #include "pten/kernels/cpu/engine/tiles.h"
 #include "pten/kernels/funcs/transposed_taps.h"
 #include "pten/kernels/views.h"

@@ -6,8 +6,8 @@
 #include "pten/core/ceil_div.h"
 #include "pten/kernels/byte_images.h"
 #include "pten/kernels/cpu/engine/copy.h"
+#include "pten/kernels/cpu/engine/footprint.h"
 #include "pten/kernels/cpu/engine/resize_bytes/passes.h"
-#include "pten/kernels/cpu/engine/row_gather.h"
 #include "pten/kernels/cpu/engine/scratch_budget.h"
 
 namespace pten::cpu {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "pten/kernels/cpu/engine/row_gather.h"
 #include "pten/kernels/cpu/engine/streaming.h"
 
 namespace pten::cpu {
@@ -48,7 +47,7 @@ RoiPooler<T>::RoiPooler(const CPUContext& ctx, const RoiGeometry& geometry,
       out_channels_(out.dims()[IsChannelsLast(out.layout()) ? 3 : 1]),
       element_size_(ElementSize(out.dtype())),
       writes_pixels_(IsChannelsLast(out.layout())),
-      streams_(out.numel() * element_size_ >= kStreamingBytes),
+      streams_(IsWorthStreaming(out, {})),
       box_mean_(geometry.takes_max ? nullptr : BoxMeanFor<T>(ctx.simd_target(), out.dtype())),
       pool_image_(ctx.simd_target(), out.dtype(), geometry.takes_max, limits.longest_bin),
       pool_band_(ctx.simd_target(), DataTypeOf<T>(), geometry.takes_max, limits.longest_bin),
