@@ -19,7 +19,7 @@ constexpr int64_t kMaxInterleavedChannels = 8192;
 // Whether x and y, of `bytes` each, outgrow the L3 cache or the threads' usual share of it.
 bool CrowdsTheCache(const CPUContext& ctx, int64_t bytes) {
   constexpr int64_t kShareOfACore = 16 << 20;
-  return bytes >= std::min(kShareOfACore * ctx.num_threads(), kStreamingBytes) / 2;
+  return bytes >= std::min(kShareOfACore * ctx.num_threads(), CacheBytes()) / 2;
 }
 
 // The elements of a weight or bias as `F`, or null. If they must be cast, `storage` holds them.

@@ -5,20 +5,14 @@
 
 #include "pten/kernels/cpu/engine/bytes-inl.h"
 #include "pten/kernels/cpu/engine/gather_loops.h"
+#include "pten/kernels/cpu/engine/streaming-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace pten::cpu::HWY_NAMESPACE {
 
 template <bool kStreams>
 HWY_INLINE void MoveLine(const std::byte* from, std::byte* to, int64_t bytes) {
-  if constexpr (kStreams && kHasVectors) {
-    const hn::ScalableTag<uint8_t> d;
-    for (int64_t i = 0; i < kCacheLine; i += kVectorBytes) {
-      hn::Stream(hn::LoadU(d, As<uint8_t>(from + i)), d, As<uint8_t>(to + i));
-    }
-  } else {
-    MoveRun(from, to, bytes);
-  }
+  kStreams ? StreamLine(from, to) : MoveRun(from, to, bytes);
 }
 
 // Each cache line that is copied prefetches the same line of a later unit, which the hardware

@@ -10,14 +10,23 @@
 
 namespace pten::cpu {
 
+int64_t CacheBytes() {
+#if HWY_ARCH_X86_64
+  // A Xeon shares its cache among dozens of cores, and from Ice Lake on it streams to memory as
+  // fast as it writes there.
+  if (__builtin_cpu_is("intel") && __builtin_cpu_supports("avx512vbmi2")) return 8'000'000;
+#endif
+  return 24 << 20;
+}
+
 bool IsWorthStreaming(const DenseTensor& out, std::span<const DenseTensor* const> inputs) {
   int64_t touched = out.numel() * ElementSize(out.dtype());
-  if (touched < kStreamingBytes / 16) return false;  // It would save too little.
+  if (touched < 1 << 20) return false;  // It would save too little.
   for (const DenseTensor* input : inputs) {
     if (input->unchecked_data() == out.unchecked_data()) return false;  // It is read anyway.
     touched += StoredBytes(*input);
   }
-  return touched >= kStreamingBytes;
+  return touched >= CacheBytes();
 }
 
 Streamer::Streamer(SimdTarget target) : copy_(PT_FOR_TARGET(target, StreamRun)) {}

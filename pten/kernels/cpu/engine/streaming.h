@@ -12,13 +12,14 @@
 
 namespace pten::cpu {
 
-// About the size of a large L3 cache. A kernel that touches less memory leaves its result there.
-inline constexpr int64_t kStreamingBytes = 24 << 20;
-
 // How far it is to the next start of a cache line, or 0 at one.
 inline int64_t BytesToCacheLine(const std::byte* address) {
   return static_cast<int64_t>(-reinterpret_cast<uintptr_t>(address) % kCacheLine);
 }
+
+// About how much of the L3 cache a kernel can count on. One that touches less memory than this
+// leaves its result there, for the next one to read.
+int64_t CacheBytes();
 
 bool IsWorthStreaming(const DenseTensor& out, std::span<const DenseTensor* const> inputs);
 

@@ -64,7 +64,7 @@ class Sampler {
     if (sample_ == nullptr) PickLoops<T>();
     // The result and what it is read from are about equally large, and share the cache.
     const int64_t pixel_bytes = shape_.channels * element_size_;
-    streams_ = shape_.images * shape_.points * pixel_bytes >= kStreamingBytes / 2 &&
+    streams_ = shape_.images * shape_.points * pixel_bytes >= CacheBytes() / 2 &&
                (std::bit_cast<int64_t>(sampling.out) | pixel_bytes) % kCacheLine == 0;
   }
 

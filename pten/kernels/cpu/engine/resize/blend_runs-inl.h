@@ -1,11 +1,11 @@
 // Every loop adds its taps in the same order, so a result does not depend on which one computed it.
 // A run ends with a vector that overlaps the one before, and a shorter run takes narrower vectors.
 #include <algorithm>
-#include <bit>
 
 #include "pten/core/ceil_div.h"
 #include "pten/kernels/cpu/engine/float_pairs-inl.h"
 #include "pten/kernels/cpu/engine/resize/blend_runs.h"
+#include "pten/kernels/cpu/engine/streaming-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace pten::cpu::HWY_NAMESPACE {
@@ -108,13 +108,28 @@ HWY_NOINLINE void BlendLongRuns(const TapTable<T>& table, const Runs& runs) {
   });
 }
 
-// For runs of whole cache lines.
-template <int kTaps, class D = hn::ScalableTag<float>>
+template <int kTaps, class Out, class D>
 HWY_NOINLINE void StreamRuns(const TapTable<float>& table, const Runs& runs) {
+  constexpr int64_t kLanes = kLanesOf<D>;
+  constexpr int64_t kSize = sizeof(Out);
   const int64_t length = runs.length;
-  ForEachOutput<kTaps, float, float, D>(table, runs, [&](const auto& taps, float* out) HWY_ATTR {
-    for (int64_t i = 0; i < length; i += kLanesOf<D>) hn::Stream(taps.SumAt(i), D(), out + i);
+  // The last line takes ordinary stores, unless it is whole.
+  const std::byte* end = runs.to.at(runs.rows - 1, table.outputs - 1) + length * kSize;
+  if (BytesToCacheLine(end) != 0) Prefetch(end, 0);
+  RunStreamer streamer;
+  ForEachOutput<kTaps, float, Out, D>(table, runs, [&](const auto& taps, Out* out) HWY_ATTR {
+    streamer.Write(out, length, [&](int64_t first, Out* line) HWY_ATTR {
+#pragma GCC unroll 4
+      for (int64_t i = 0; i < kCacheLine / kSize; i += kIsHalf<Out> ? 2 * kLanes : kLanes) {
+        if constexpr (kIsHalf<Out>) {
+          StoreTwoInOrder({taps.SumAt(first + i), taps.SumAt(first + i + kLanes)}, D(), line + i);
+        } else {
+          hn::StoreU(taps.SumAt(first + i), D(), line + i);
+        }
+      }
+    });
   });
+  streamer.Finish();
 }
 
 // `kCount` vectors of one output from element `first` on, whose sums hide each other's latency.
@@ -202,14 +217,17 @@ void BlendWith(const TapTable<T>& table, const Runs& runs) {
   BlendAnyTaps<In, Out, D>(table, runs);
 }
 
-inline void BlendPastCache(const TapTable<float>& table, const Runs& runs) {
-  const Patch& to = runs.to;
-  const int64_t bytes = runs.length * int64_t{sizeof(float)};
-  if ((std::bit_cast<int64_t>(to.data) | to.row_stride | to.col_stride | bytes) % kCacheLine == 0) {
-    if (table.each == 2) return StreamRuns<2>(table, runs);
-    if (table.each == 4) return StreamRuns<4>(table, runs);
+template <class Out, class D>
+void BlendPastCache(const TapTable<float>& table, const Runs& runs) {
+  const int64_t bytes = runs.length * int64_t{sizeof(Out)};
+  const int64_t adjacent = runs.to.col_stride == bytes ? table.outputs : 1;
+  if constexpr (kHasVectors) {
+    if (bytes >= kCacheLine && Streamer::Suits(runs.to.data, adjacent * bytes)) {
+      if (table.each == 2) return StreamRuns<2, Out, D>(table, runs);
+      if (table.each == 4) return StreamRuns<4, Out, D>(table, runs);
+    }
   }
-  BlendWith<float, float, hn::ScalableTag<float>>(table, runs);
+  BlendWith<float, Out, D>(table, runs);
 }
 
 template <class T, class D = hn::ScalableTag<T>>
@@ -217,9 +235,13 @@ BlendRuns<T> RunLoopFor(DataType from, DataType to, bool may_stream) {
   if constexpr (std::is_same_v<T, float>) {
     if (from == DataType::FLOAT16) return BlendWith<float16, T, D>;
     if (from == DataType::BFLOAT16) return BlendWith<bfloat16, T, D>;
-    if (to == DataType::FLOAT16) return BlendWith<T, float16, D>;
-    if (to == DataType::BFLOAT16) return BlendWith<T, bfloat16, D>;
-    if (may_stream) return BlendPastCache;
+    if (to == DataType::FLOAT16) {
+      return may_stream ? BlendPastCache<float16, D> : BlendWith<T, float16, D>;
+    }
+    if (to == DataType::BFLOAT16) {
+      return may_stream ? BlendPastCache<bfloat16, D> : BlendWith<T, bfloat16, D>;
+    }
+    if (may_stream) return BlendPastCache<T, D>;
   }
   return BlendWith<T, T, D>;
 }

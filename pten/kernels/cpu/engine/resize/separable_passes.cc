@@ -141,7 +141,9 @@ bool HasDenseRows(const DenseTensor& x, const Passes& passes) {
 
 void RunPasses(const CPUContext& ctx, const DenseTensor& x, const Passes& passes,
                funcs::IntegerRounding rounding, const DenseTensor& out) {
-  RunInSlabs({ctx, rounding, IsWorthStreaming(out, {}), x, passes, out});
+  // If the output shrinks, reading sets the pace.
+  const bool may_stream = out.numel() >= x.numel() && IsWorthStreaming(out, {{&x}});
+  RunInSlabs({ctx, rounding, may_stream, x, passes, out});
 }
 
 }  // namespace pten::cpu
