@@ -384,6 +384,19 @@ TEST(InterpolateFilter, WindowsOfVeryManyPixels) {
   Check({{128, 258}, {1, 2}, kArea}, FLOAT32, kDense);
 }
 
+// A box that grows, and the pieces of a wide window, make one plane of the output from one plane.
+TEST(InterpolateFilter, OuterAxesWithOneTap) {
+  CheckOnce({{64, 64, 64}, {2, 2, 2}, kArea}, FLOAT32);
+  CheckOnce({{96, 96, 96}, {6, 6, 6}, kLinear, /*antialias=*/true}, FLOAT32);
+  for (const int64_t channels : {1, 3, 128}) {
+    const Array x = RandomValues(FLOAT32, {2, 2, 2, channels});
+    Array doubled = x;
+    for (const int axis : {0, 1, 2}) doubled = Take(doubled, axis, {0, 0, 1, 1});
+    const Tensor y = interpolate(TensorOf(x), {.size = {4, 4, 4}, .mode = kBox, .axes = {0, 1, 2}});
+    EXPECT_TRUE(Holds(y, doubled)) << channels;
+  }
+}
+
 // A float32 running sum would be 1% off.
 TEST(InterpolateFilter, ErrorDoesNotGrowWithTheWindow) {
   const Tensor mean = interpolate(Full({1, 1, 1 << 20}, 0.1F), {.size = {1}, .mode = kArea});

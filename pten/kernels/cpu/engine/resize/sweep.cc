@@ -84,7 +84,7 @@ class Sweeper {
       return RoundUp(rows * plan.narrow_pitch, kMaxLanes) + 2 * kMaxLanes;
     };
     Sizes sizes = {plan.plane_taps, plan.gathers ? narrow(plan.slots) : 0, 0, 0};
-    if (!plan.holds_rows() && plan.plane_taps > 1) {
+    if (!plan.holds_rows() && plan.resizes_planes) {
       sizes.taps *= 1 + plan.most_outputs * plan.rows.taps();
     }
     if (plan.across == Across::kFirst) sizes.wide = plan.slots * plan.wide_pitch;
@@ -149,7 +149,7 @@ class Sweeper {
       unclaimed_ = std::bit_cast<int64_t>(to.data) + ahead_.writes;
       Hold(strip, band, follows ? band.kept : 0, {from, rows.from_stride, 1});
       source = {held_.data, planes_ > 1 ? rows.inputs * held_.row_stride : 0, held_.row_stride};
-    } else if (plan_.plane_taps > 1) {
+    } else if (plan_.resizes_planes) {
       table = JoinWithPlanes(table);
       source.col_stride = 1;
     }

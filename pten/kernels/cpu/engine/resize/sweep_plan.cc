@@ -113,7 +113,10 @@ void SweepPlan<T>::FindAxes(const DenseTensor& x, const Passes& passes, const De
     columns = std::exchange(rows, outer.back());
     outer.pop_back();
   }
-  for (const Axis& axis : outer) plane_taps *= axis.taps();
+  for (const Axis& axis : outer) {
+    resizes_planes |= axis.pass != nullptr;
+    plane_taps *= axis.taps();
+  }
 }
 
 template <class T>
@@ -129,10 +132,10 @@ void SweepPlan<T>::ChooseRoute(DataType from, DataType to) {
 
   const bool widens = from != DataTypeOf<T>();
   if (across == Across::kNever) {
-    gathers = (plane_taps > 1 && !is_joint) || (widens && to != DataTypeOf<T>());
+    gathers = (resizes_planes && !is_joint) || (widens && to != DataTypeOf<T>());
     return;
   }
-  gathers = plane_taps > 1 || widens;
+  gathers = resizes_planes || widens;
   if (!by_lanes) return;
 
   windows_ = LaneWindows::CheapestFor<T>(ctx_.simd_target(), *columns.pass, channels);

@@ -59,6 +59,7 @@ class SweepPlan {
   Axis columns;
   int64_t channels = 1;
 
+  bool resizes_planes = false;
   int64_t plane_taps = 1;  // How many planes of the input make one of the output.
   Across across = Across::kNever;
   bool by_lanes = false;    // Whether that is a blend of lanes, or of runs.
