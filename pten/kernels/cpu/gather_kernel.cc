@@ -1,6 +1,7 @@
 // x is [outer, axis, inner]. Where `inner` is one run of memory, that run is a unit, and each
-// position of `outer` is a row from which the same units are picked. Any other x is copied a slice
-// at a time, or made contiguous first.
+// position of `outer` is a row from which the same units are picked: one by one, by shuffles if the
+// rows are many and short, or from several interleaved rows at once if the units are small. Any
+// other x is copied a slice at a time, or made contiguous first.
 #include <absl/container/inlined_vector.h>
 
 #include <algorithm>
@@ -95,7 +96,7 @@ void GatherRows(const CPUContext& ctx, const DenseTensor& x, int axis, const Geo
   const int64_t count = indices.count();
   const DenseTensor most_read = Narrow(x, axis, 0, count);
   const bool may_stream = count * g.unit >= kGrainBytes && BytesToCacheLine(out) == 0 &&
-                          IsWorthStreaming(result, {{&most_read}});
+                          IsWorthStreaming(ctx, result, {{&most_read}});
   const GatherAlong gather = GatherAlongFor(ctx.simd_target(), g.unit, may_stream);
   // A small unit costs as much as a larger one, since it is fetched from anywhere.
   const int64_t grain = CeilDiv(kGrainBytes, std::max(g.unit, kEntryBytes));
@@ -145,11 +146,12 @@ int64_t TableBudget(const DenseTensor& x, bool is_copy) {
   return kAnyInput + (is_copy ? 0 : std::min<int64_t>(x_bytes, INT32_MAX));
 }
 
-// Interleaving reads all of a row, so it needs enough indices, and enough rows to fill an entry.
+// Interleaving reads all of a row for each list of offsets, so it needs enough of those, and enough
+// rows to fill an entry.
 bool RepaysInterleaving(const Geometry& g, const Indices& indices, int64_t budget) {
   constexpr int64_t kFewIndices = 64;
   return g.outer.size() == 1 && g.rows * g.unit > kEntryBytes / 2 &&
-         indices.count() >= std::max(kFewIndices, indices.axis_size() / 2) &&
+         std::min(indices.count(), kMaxOffsets) >= std::max(kFewIndices, indices.axis_size() / 2) &&
          indices.axis_size() <= budget / kEntryBytes;
 }
 

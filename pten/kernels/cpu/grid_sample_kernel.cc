@@ -9,6 +9,7 @@
 #include "pten/kernels/cpu/engine/copy.h"
 #include "pten/kernels/cpu/engine/grid_sample/sampler.h"
 #include "pten/kernels/cpu/engine/grid_sample/windows.h"
+#include "pten/kernels/cpu/engine/scratch_budget.h"
 #include "pten/kernels/scratch.h"
 
 namespace pten::cpu {
@@ -98,7 +99,9 @@ void SampleInBlocks(const CPUContext& ctx, const Sampling<T>& whole) {
   const int64_t blocks = shape.images * CeilDiv(shape.channels, kBlockChannels);
   const int64_t full_blocks = shape.images * (shape.channels / kBlockChannels);
   if (full_blocks / 2 < ctx.num_threads()) return sample(0, blocks);
-  ctx.ParallelFor(blocks, CeilDiv(kGrainBytes, shape.points * pixel_bytes), sample);
+  const int64_t grain = std::max(CeilDiv(kGrainBytes, shape.points * pixel_bytes),
+                                 GrainForAtMost(ctx, kMaxSamplingThreads, blocks));
+  ctx.ParallelFor(blocks, grain, sample);
 }
 
 // Out of line, so that the three dtypes that compute in float share it.

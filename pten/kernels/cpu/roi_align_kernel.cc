@@ -3,6 +3,7 @@
 // to a block of channels at a time (roi_pooler.h). Planes are turned into pixels a few rows ahead
 // of the boxes (pixel_ring.h). This file shares out the blocks and the boxes.
 #include <algorithm>
+#include <numeric>
 #include <span>
 
 #include "pten/core/ceil_div.h"
@@ -37,8 +38,7 @@ int64_t ChannelsPerBlock(const DenseTensor& x, const RoiGeometry& geometry) {
   const int64_t channels = x.dims()[3];
   const int64_t line = kCacheLine / ElementSize(x.dtype());
   if (x.strides()[3] != 1) return channels < kFewChannels ? 1 : std::min(channels, line);
-  const int64_t lines =
-      kMaxRowValues<T> / line / std::max(geometry.cols.pixels, geometry.cols.bins);
+  const int64_t lines = kMaxRowValues<T> / line / MostWidth(geometry);
   return std::min(channels, line * std::clamp<int64_t>(lines, 1, kLongRunLines));
 }
 
@@ -131,7 +131,8 @@ class RoiAligner {
           may_pack_ &&
           PooledPixels(image) > geometry_.rows.pixels * geometry_.cols.pixels / kPackingGain;
       const int64_t shares = threads == 1 ? 1 : threads * (packs ? 4 : 16);
-      const int64_t cuts = CeilDiv(WorkOf(image), std::max(CeilDiv(total, shares), kGrainBytes));
+      int64_t cuts = CeilDiv(WorkOf(image), std::max(CeilDiv(total, shares), kGrainBytes));
+      if (packs) cuts = std::min(cuts, MostPackedParts(image));
       const int64_t boxes = CeilDiv(std::ssize(image), cuts);
       for (int64_t i = 0; i < std::ssize(image); i += boxes) {
         const Plans some = image.subspan(i, std::min(boxes, std::ssize(image) - i));
@@ -139,6 +140,18 @@ class RoiAligner {
       }
     }
     return room.first(count);
+  }
+
+  // Each part packs again about as many rows as its tallest box has. So tall boxes get no more
+  // parts than keep busy the threads that have room for a ring.
+  int64_t MostPackedParts(Plans plans) const {
+    int64_t tallest = 1;
+    for (const BoxPlan<T>& plan : plans) {
+      if (plan.bottom > plan.top) tallest = std::max(tallest, plan.bottom - plan.top);
+    }
+    const int64_t threads =
+        std::min<int64_t>(ctx_.num_threads(), (input_bytes_ + kThreadsBytes) / RingBytes(tallest));
+    return std::max(geometry_.rows.pixels / tallest, threads / std::gcd(threads, blocks_));
   }
 
   // The ring must reach from the top of each box to the lowest row that has been packed by then.

@@ -194,6 +194,16 @@ TEST(RoiAlign, KeepsScratchWithinTheLimit) {
   }
 }
 
+// Each bin of an inverted box reads columns that the bin before it has read.
+TEST(RoiAlign, KeepsScratchWithinTheLimitForInvertedBoxes) {
+  SKIP_UNLESS_CPU();
+  const Tensor x = Full({1, 1, 1024, 512}, 1, FLOAT16);
+  const Tensor boxes = TensorOf(BroadcastTo(Boxes({1024, 0, 0, 1}), {60, 4}));
+  EXPECT_TRUE(ScratchIsWithinLimit({x, boxes}, [&] {
+    return Pool(x, boxes, Counts({60}), {1, 1023, 8, kAvg, NHWC});
+  }));
+}
+
 TEST(RoiAlign, InfersUnknownSizes) {
   MetaTensor out;
   RoiAlignInferMeta({FLOAT16, {-1, -1, -1, 8}, NHWC}, {FLOAT32, {-1, -1}}, {INT32, {2}},

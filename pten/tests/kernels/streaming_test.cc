@@ -1,5 +1,6 @@
-// Copies and elementwise operators whose results are too large for the cache, and so are written
-// with streaming stores. The harness's sweep would be slow at this size.
+// Results that are too large for the cache, and so are written with streaming stores. The harness's
+// sweep would be slow at this size.
+#include <cstring>
 #include <numeric>
 
 #include "pten/tests/support/harness.h"
@@ -84,6 +85,98 @@ TEST(Streaming, Adds) {
     Check(
         m, [&](Tensor* out) { add(x, bias, out); },
         [&](int64_t row, int64_t col) { return row * m.cols + 2 * col; });
+  }
+}
+
+// A large matrix whose rows are those of `pattern`, over and over.
+Tensor Repeated(const Array& pattern, int64_t bytes) {
+  return tile(TensorOf(pattern), {bytes / std::ssize(pattern.bytes) + 1, 1});
+}
+
+// Whether the rows of what `call` gives are those of `pattern` in turn, on every target.
+template <class Call>
+testing::AssertionResult Repeats(const Array& pattern, const Call& call) {
+  const int64_t row_bytes = pattern.shape[1] * pattern.element_size();
+  for (const SimdTarget target : simd_targets()) {
+    const CPUScope scope({.simd = target});
+    Tensor y = call();
+    auto* const data = static_cast<std::byte*>(y.data());
+    for (int64_t row = 0; row < y.dims()[0]; ++row) {
+      const std::byte* expected = pattern.at(row % pattern.shape[0] * pattern.shape[1]);
+      if (std::memcmp(data + row * row_bytes, expected, size_t(row_bytes)) != 0) {
+        return testing::AssertionFailure() << "row " << row << " on " << ToString(target);
+      }
+    }
+    std::memset(data, 0xff, size_t(y.dims()[0] * row_bytes));  // The next result gets this memory.
+  }
+  return testing::AssertionSuccess();
+}
+
+constexpr int64_t kBytes = 4 * kElements;
+
+// Small whole numbers, which every dtype holds: `row` plus a part that varies along the row.
+Array Ramps(DataType dtype, const std::vector<int>& rows, int64_t cols) {
+  Array x(dtype, {std::ssize(rows), cols});
+  for (int64_t i = 0; i < x.size(); ++i) x.set(i, Real(rows[size_t(i / cols)] + i % cols % 61));
+  return x;
+}
+
+TEST(Streaming, ElementsOfEverySize) {
+  SKIP_UNLESS_CPU();
+  constexpr int64_t kCols = 3001;
+  for (const DataType dtype : {UINT8, FLOAT16, BFLOAT16, FLOAT64}) {
+    const Array pattern = Ramps(dtype, {0, 2}, kCols);
+    const Tensor x = Repeated(pattern, kBytes);
+    const Tensor first = TensorOf(Ramps(dtype, {0}, kCols));
+    EXPECT_TRUE(Repeats(Sum(pattern, pattern), [&] { return add(x, x); })) << dtype;
+
+    Array in_first_row(BOOL, pattern.shape);
+    for (int64_t i = 0; i < kCols; ++i) in_first_row.set(i, 1);
+    EXPECT_TRUE(Repeats(in_first_row, [&] { return equal(x, first); })) << dtype;
+
+    const Tensor mask = equal(x, first);
+    const Tensor other = TensorOf(Ramps(dtype, {7}, kCols));
+    EXPECT_TRUE(Repeats(Ramps(dtype, {7, 2}, kCols), [&] { return where(mask, other, x); }))
+        << dtype;
+    EXPECT_TRUE(Repeats(AsType(pattern, INT16), [&] { return cast(x, INT16); })) << dtype;
+  }
+}
+
+// Rows that are shorter than a cache line, that share their lines, and that are cut into strips.
+TEST(Streaming, BlendsRaggedRows) {
+  SKIP_UNLESS_CPU();
+  for (const DataType dtype : {FLOAT16, BFLOAT16, FLOAT32}) {
+    for (const int64_t cols : {31, 333, 9001}) {
+      const Tensor x = Repeated(Ramps(dtype, {0, 2}, cols), kBytes / 3);
+      for (const InterpolateMode mode : {InterpolateMode::kLinear, InterpolateMode::kCubic}) {
+        const InterpolateOptions options = {.size = {2 * x.dims()[0] - 1},
+                                            .mode = mode,
+                                            .align_corners = true,
+                                            .axes = {0},
+                                            .cubic_coeff_a = 0};
+        EXPECT_TRUE(
+            Repeats(Ramps(dtype, {0, 1, 2, 1}, cols), [&] { return interpolate(x, options); }))
+            << dtype << ", " << cols << " columns, " << mode;
+      }
+    }
+  }
+}
+
+// Many rows to a buffer, one row to a buffer, and rows that no buffer holds.
+TEST(Streaming, RepeatsRaggedRows) {
+  SKIP_UNLESS_CPU();
+  for (const DataType dtype : {UINT8, FLOAT64}) {
+    for (const int64_t cols : {21, 333, 2001}) {
+      const Array pattern = Ramps(dtype, {0, 2}, cols);
+      const Tensor x = Repeated(pattern, kBytes / 6);
+      std::vector<int64_t> sources(size_t(3 * cols));
+      for (int64_t j = 0; int64_t & source : sources) source = j++ / 3;
+      const InterpolateOptions options = {
+          .scale_factor = {2, 3}, .convention = Convention::kExact, .axes = {0, 1}};
+      EXPECT_TRUE(Repeats(Take(Take(pattern, 0, {0, 0, 1, 1}), 1, sources),
+                          [&] { return interpolate(x, options); }))
+          << dtype << ", " << cols << " columns";
+    }
   }
 }
 

@@ -124,8 +124,8 @@ TEST(Sum, TakesRowsAndColumnsOfAnyLength) {
 TEST(Sum, WidensRowsAndColumnsOfAnyLength) {
   SKIP_UNLESS_CPU();
   for (const DataType dtype : {FLOAT16, BFLOAT16, BOOL, INT32}) {
-    for (const int64_t length : {3, 4, 7, 12, 16, 49, 64, 67, 128, 211}) {
-      const DDim shape = {11, length};
+    for (const int64_t length : {2, 3, 4, 7, 12, 16, 49, 64, 67, 128, 211}) {
+      const DDim shape = {19, length};
       const Array x = IsHalf(dtype) ? SmallIntegers(dtype, shape) : RandomValues(dtype, shape);
       for (const int axis : {0, 1}) Check({shape, {axis}}, x, {kContiguous, kCropped, kStepped});
     }

@@ -47,7 +47,7 @@ testing::AssertionResult ScratchIsWithinLimit(const std::vector<Tensor>& inputs,
                                               const std::function<Tensor()>& call) {
   int64_t limit = 16 << 20;
   for (const Tensor& input : inputs) limit += BytesOf(input);
-  for (const int threads : {1, 64}) {
+  for (const int threads : {1, 128}) {
     PeakMeter meter(threads);
     const CPUScope scope({.allocator = &meter, .executor = &meter});
     const int64_t result_bytes = BytesOf(call());

@@ -10,7 +10,7 @@
 namespace pten::test {
 
 // Whether `call` holds no more than the size of `inputs` plus 16 MiB at once, beside its result,
-// with 1 and with 64 threads. It sees what comes from the allocator of the CPU's context.
+// with 1 and with 128 threads. It sees what comes from the allocator of the CPU's context.
 //
 //   EXPECT_TRUE(ScratchIsWithinLimit({x}, [&] { return sum(x, {0}); }));
 //

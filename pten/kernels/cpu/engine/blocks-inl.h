@@ -18,8 +18,9 @@ namespace pten::cpu::HWY_NAMESPACE {
 // which a short run does not repay.
 template <int64_t kSize, int64_t kBlock>
 HWY_INLINE int64_t SecondBlock(const std::byte* out, int64_t count) {
-  constexpr auto kAlignment = static_cast<uintptr_t>(std::min(kVectorBytes, kBlock * kSize));
-  // An element may be a pixel of three parts. 43 is the inverse of 3 modulo any vector's size.
+  constexpr auto kAlignment =
+      static_cast<uintptr_t>(std::min(kCacheLine, kBlock * kSize & -(kBlock * kSize)));
+  // An element may be a pixel of three parts. 43 is the inverse of 3 modulo a cache line.
   constexpr uintptr_t kPart = kSize % 3 == 0 ? kSize / 3 : kSize;
   constexpr uintptr_t kInverse = kSize % 3 == 0 ? 43 : 1;
   const uintptr_t parts = reinterpret_cast<uintptr_t>(out) / kPart;

@@ -155,7 +155,7 @@ void Copy(const CPUContext& ctx, const DenseTensor& from, const DenseTensor& to,
   const int64_t size = FoldInnermostAxis(element_size, &folded);
   // A transposition waits for its scattered loads, and gains nothing from streaming.
   const bool transposes = folded.Tightest(1) != 0;
-  const bool streams = !transposes && IsWorthStreaming(to, {{&from}});
+  const bool streams = !transposes && IsWorthStreaming(ctx, to, {{&from}});
   const bool has_long_rows = !transposes && folded[0].size * size >= kCacheLine;
   const int64_t tile_bytes = has_long_rows && !streams ? kDirectTileBytes : kTileBytes;
   const TileGrid grid(operands, folded, tile_bytes / size);

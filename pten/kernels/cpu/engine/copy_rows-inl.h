@@ -52,6 +52,7 @@ HWY_NOINLINE inline void CopyRuns(Patch from, Patch to, Extent extent, int64_t b
       }
       ForEachBlock<1, kVectorBytes>(target, bytes, [=](int64_t i) HWY_ATTR {
         Prefetch(source + i, ahead);
+        Prefetch(target + i, kStoreAhead);
         Move<kVectorBytes>(source + i, target + i);
       });
     }
@@ -131,6 +132,7 @@ bool CopyWithStep(Patch from, Patch to, Extent extent) {
       const std::byte* lowest = kStep < 0 ? from.at(row, cols - 1) : source;
       ForEachBlock<kSize, kLanes>(target, cols, [&](int64_t i) HWY_ATTR {
         Prefetch(lowest + i * kPitch, ahead, kLanes * kPitch);
+        Prefetch(target + i * kSize, kStoreAhead);
         hn::StoreU(LoadWithStep<kSize, kStep>(d, source + i * kStride), d,
                    As<uint8_t>(target + i * kSize));
       });

@@ -1,12 +1,12 @@
 #include "pten/kernels/cpu/engine/element_loop.h"
 
+#include <hwy/cache_control.h>
+
 #include <algorithm>
 #include <array>
-#include <optional>
 
 #include "pten/kernels/cpu/engine/copy.h"
 #include "pten/kernels/cpu/engine/halves.h"
-#include "pten/kernels/cpu/engine/prefetch.h"
 #include "pten/kernels/cpu/engine/streaming.h"
 #include "pten/kernels/cpu/engine/tiles.h"
 
@@ -127,31 +127,17 @@ struct Job {
   Halves halves;
   Sizes sizes;
   bool streams;
-};
 
-// Passes the result through a buffer, in pieces so short that reading and writing memory overlap.
-void RunStreaming(const Job& job, const Streamer& streamer, Arrays arrays, int64_t count) {
-  constexpr int64_t kPieceBytes = 1024;
-  constexpr int64_t kReadAhead = 4 << 10;
-  const int64_t size = job.sizes[0];
-  std::byte* out = arrays[0];
-  if (!Streamer::Suits(out, count * size)) return job.loop(job.functor, arrays.data(), count);
-
-  // The first piece ends with a cache line, and the last takes what is left.
-  alignas(kCacheLine) std::byte buffer[2 * kPieceBytes + kCacheLine];
-  const int64_t piece = kPieceBytes / size;
-  int64_t length = piece + BytesToCacheLine(out) / size;
-  for (; count > 0; count -= length, out += length * size, length = piece) {
-    if (count < length + piece) length = count;
-    for (size_t k = 1; k < job.operands.size(); ++k) {
-      Prefetch(arrays[k], kReadAhead, length * job.sizes[k]);
-    }
-    arrays[0] = buffer;
-    job.loop(job.functor, arrays.data(), length);
-    streamer.Copy(buffer, out, length * size);
-    Advance(&arrays, job.sizes, length);
+  void Run(const Arrays& arrays, int64_t count, bool writes_result = true) const {
+    loop(functor, arrays.data(), count,
+         streams && writes_result && Streamer::Suits(arrays[0], count * sizes[0]));
   }
-}
+
+  // Each thread ends with this.
+  void Finish() const {
+    if (streams) hwy::FlushStream();
+  }
+};
 
 // Whether the loop can use each operand's rows where they lie.
 bool HasDirectRows(const Job& job, const WalkAxis& cols) {
@@ -175,8 +161,6 @@ void RunTiled(const CPUContext& ctx, const Job& job) {
     for (size_t k = 0; k < operands.size(); ++k) {
       stages[k].Attach(ctx.simd_target(), *operands[k], job.halves);
     }
-    std::optional<Streamer> streamer;
-    if (job.streams) streamer.emplace(ctx.simd_target());
 
     grid.ForEach(begin, end, [&](const Tile& tile) {
       const Extent extent = tile.extent;
@@ -189,44 +173,43 @@ void RunTiled(const CPUContext& ctx, const Job& job) {
         arrays[k] = patch.data;
         row_strides[k] = patch.row_stride;
       }
-      const bool streams = streamer && arrays[0] == tile.operands[0].data;
+      const bool writes_result = arrays[0] == tile.operands[0].data;
       const Extent calls = as_one_row ? Extent{1, extent.rows * extent.cols} : extent;
       for (int64_t row = 0; row < calls.rows; ++row) {
         if (row > 0) Advance(&arrays, row_strides, 1);
-        streams ? RunStreaming(job, *streamer, arrays, calls.cols)
-                : job.loop(job.functor, arrays.data(), calls.cols);
+        job.Run(arrays, calls.cols, writes_result);
       }
       stages[0].Store(tile.operands[0], extent, as_one_row);
     });
+    job.Finish();
   });
 }
 
 // For operands that are all arrays of `count` elements.
 void RunFlat(const CPUContext& ctx, const Job& job, int64_t count) {
-  const auto run = [&](int64_t begin, int64_t end) {
-    Arrays arrays = {};
-    for (size_t k = 0; k < job.operands.size(); ++k) {
-      arrays[k] = job.operands[k]->unchecked_data() + begin * job.sizes[k];
+  // The loop is called for one grain at a time, and the last takes the remainder. So an element
+  // has the same place in the loop however many threads there are. Which of two NaNs an operation
+  // returns may depend on that place.
+  const int64_t grains = std::max<int64_t>(count / kGrain, 1);
+  const auto run = [&](int64_t grain, int64_t end) {
+    for (; grain < end; ++grain) {
+      Arrays arrays = {};
+      for (size_t k = 0; k < job.operands.size(); ++k) {
+        arrays[k] = job.operands[k]->unchecked_data() + grain * kGrain * job.sizes[k];
+      }
+      job.Run(arrays, grain + 1 < grains ? kGrain : count - grain * kGrain);
     }
-    job.streams ? RunStreaming(job, Streamer(ctx.simd_target()), arrays, end - begin)
-                : job.loop(job.functor, arrays.data(), end - begin);
+    job.Finish();
   };
-  // A grain is whole blocks, and the last takes the remainder. So the same elements reach the
-  // loop's scalar tail however many threads there are. Which of two NaNs an operation returns may
-  // differ there.
-  const int64_t grains = count / kGrain;
-  if (grains < 2) return run(0, count);
-  ctx.ParallelFor(grains, 1, [&](int64_t begin, int64_t end) {
-    run(begin * kGrain, end == grains ? count : end * kGrain);
-  });
+  grains == 1 ? run(0, 1) : ctx.ParallelFor(grains, 1, run);
 }
 
 // Gives a loop over whole blocks of halves its tail, so that no operator has to compile one.
 struct PaddedLoop {
-  static void Run(const void* self, std::byte* const* arrays, int64_t count) {
+  static void Run(const void* self, std::byte* const* arrays, int64_t count, bool may_stream) {
     const auto& [loop, functor, operands] = *static_cast<const PaddedLoop*>(self);
     const int64_t whole = count - count % kHalfBlock;
-    loop(functor, arrays, whole);
+    loop(functor, arrays, whole, may_stream);
     if (whole == count) return;
 
     constexpr int64_t kSize = sizeof(uint16_t);
@@ -238,7 +221,7 @@ struct PaddedLoop {
       std::fill_n(tails[k], kHalfBlock * kSize, std::byte{0});
       std::copy_n(arrays[k] + whole * kSize, tail_bytes, tails[k]);
     }
-    loop(functor, tails.data(), kHalfBlock);
+    loop(functor, tails.data(), kHalfBlock, /*may_stream=*/false);
     std::copy_n(tails[0], tail_bytes, arrays[0] + whole * kSize);
   }
 
@@ -253,7 +236,7 @@ void RunElementLoop(const CPUContext& ctx, ElementLoop loop, const void* functor
                     std::span<const DenseTensor* const> operands, Halves halves) {
   const int64_t count = operands[0]->numel();
   if (count == 0) return;
-  const bool streams = count > kGrain && IsWorthStreaming(*operands[0], operands.subspan(1));
+  const bool streams = count > kGrain && IsWorthStreaming(ctx, *operands[0], operands.subspan(1));
   const Job job = {loop, functor, operands, halves, LoopSizes(operands, halves), streams};
   const auto is_array = [&](const DenseTensor* operand) {
     return operand->is_contiguous() && operand->numel() == count && !IsWidened(*operand, halves);

@@ -13,8 +13,10 @@
 namespace pten::cpu {
 
 // Applies `functor` to `count` elements. `arrays` is the output, then the inputs. The output may be
-// the very same array as an input.
-using ElementLoop = void (*)(const void* functor, std::byte* const* arrays, int64_t count);
+// the very same array as an input. `may_stream` allows stores that bypass the cache, which the
+// caller must flush.
+using ElementLoop = void (*)(const void* functor, std::byte* const* arrays, int64_t count,
+                             bool may_stream);
 
 // How 16-bit floats reach a loop.
 enum class Halves : uint8_t { kAsFloat, kAsBits };

@@ -49,7 +49,26 @@ HWY_INLINE void StoreTwoAsLoaded(VectorPair<D> pair, D d, T* to) {
   }
 }
 
-// The same for two vectors of adjacent elements. The halves of the words are sorted first, so that
+// The same past the cache, to an aligned address. The compiler keeps `elements` in registers, as
+// the pieces are those that were stored.
+template <class D, class T>
+HWY_INLINE void StreamTwoAsLoaded(VectorPair<D> pair, D d, T* to) {
+  constexpr size_t kCount = 2 * hn::MaxLanes(D());
+  constexpr size_t kPiece = kWidensInPlace<T> ? kCount : kCount / 2;
+  if constexpr (kHasVectors && kPiece * sizeof(T) >= 16) {
+    const hn::CappedTag<uint8_t, kPiece * sizeof(T)> bytes;
+    T elements[kCount];
+    StoreTwoAsLoaded(pair, d, elements);
+    for (size_t i = 0; i < kCount; i += kPiece) {
+      hn::Stream(hn::LoadU(bytes, reinterpret_cast<const uint8_t*>(elements + i)), bytes,
+                 reinterpret_cast<uint8_t*>(to + i));
+    }
+  } else {
+    StoreTwoAsLoaded(pair, d, to);
+  }
+}
+
+// Stores two vectors of adjacent elements. The halves of the words are sorted first, so that
 // one vector's arithmetic rounds them all.
 template <class D, class T>
 HWY_INLINE void StoreTwoInOrder(VectorPair<D> pair, D d, T* to) {

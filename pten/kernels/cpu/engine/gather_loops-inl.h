@@ -12,7 +12,9 @@ namespace pten::cpu::HWY_NAMESPACE {
 
 template <bool kStreams>
 HWY_INLINE void MoveLine(const std::byte* from, std::byte* to, int64_t bytes) {
-  kStreams ? StreamLine(from, to) : MoveRun(from, to, bytes);
+  if constexpr (kStreams) return StreamLine(from, to);
+  Prefetch(to, kStoreAhead);
+  MoveRun(from, to, bytes);
 }
 
 // Each cache line that is copied prefetches the same line of a later unit, which the hardware
@@ -25,10 +27,10 @@ void GatherRuns(UnitRow row, Indices indices, int64_t begin, int64_t end, std::b
     const std::byte* later = row.data + indices[std::min(j + lead, end - 1)] * row.stride;
     int64_t i = 0;
     for (; i + kCacheLine < row.unit; i += kCacheLine) {
-      __builtin_prefetch(later + i);
+      Prefetch(later, i);
       MoveLine<kStreams>(from + i, out + i, kCacheLine);
     }
-    __builtin_prefetch(later + i);
+    Prefetch(later, i);
     MoveLine<kStreams>(from + i, out + i, row.unit - i);
   }
   if (kStreams) hwy::FlushStream();

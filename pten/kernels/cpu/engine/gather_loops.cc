@@ -1,6 +1,10 @@
 #include "pten/kernels/cpu/engine/gather_loops.h"
 
 #include <cstring>
+#include <type_traits>
+#include <utility>
+
+#include "pten/kernels/cpu/engine/prefetch.h"
 
 #define HWY_TARGET_INCLUDE "pten/kernels/cpu/engine/gather_loops-inl.h"
 #include "pten/backends/cpu/simd.h"
@@ -9,14 +13,23 @@
 namespace pten::cpu {
 namespace {
 
-// This loop is so short that the processor runs far ahead by itself: the shorter, the further.
+// This loop is so short that the processor runs far ahead for the words by itself. It must then not
+// wait for the indices or the output.
 template <int64_t kUnit, class List>
 void MoveWords(const std::byte* row, int64_t stride, const List indices, int64_t begin, int64_t end,
                std::byte* out) {
-#pragma GCC unroll 4
-  for (int64_t j = begin; j < end; ++j, out += kUnit) {
-    std::memcpy(out, row + indices[j] * stride, kUnit);
+  constexpr int64_t kBlock = 8;
+  const auto move = [&](int64_t j) {
+    std::memcpy(std::exchange(out, out + kUnit), row + indices[j] * stride, kUnit);
+  };
+  int64_t j = begin;
+  for (; j + kBlock <= end; j += kBlock) {
+    if constexpr (std::is_pointer_v<List>) Prefetch<Cache::kL2>(indices + j, 4 << 10);
+    Prefetch(out, kStoreAhead, kBlock * kUnit);
+#pragma GCC unroll 8
+    for (int64_t k = 0; k < kBlock; ++k) move(j + k);
   }
+  for (; j < end; ++j) move(j);
 }
 
 template <int64_t kUnit>

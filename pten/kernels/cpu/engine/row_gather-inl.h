@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "pten/kernels/cpu/engine/row_gather_units-inl.h"
+#include "pten/kernels/cpu/engine/streaming-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace pten::cpu::HWY_NAMESPACE {

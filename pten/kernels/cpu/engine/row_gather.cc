@@ -16,12 +16,9 @@ namespace {
 // Planning a row costs about as much as gathering this many with plain moves.
 constexpr int64_t kRowsPerPlan = 8;
 
-// It stays in the L1 cache, and needs several rows, as the last one may be slower.
-constexpr int64_t kBufferBytes = 16 << 10;
-constexpr int64_t kMaxBufferedRowBytes = kBufferBytes / 4;
-
-// A shorter run does not repay the fence that ends its streaming stores.
-constexpr int64_t kMinStreamedBytes = 32 << 10;
+// Rows wait for streaming in pieces that stay in the L1 cache, unless one row is longer.
+constexpr int64_t kPieceBytes = 8 << 10;
+constexpr int64_t kMaxBufferedRowBytes = 32 << 10;
 
 // Streaming stores must be aligned, and pay only when they fill whole lines.
 bool StoresWholeLines(const GatherPlan& plan, int64_t vector_bytes) {
@@ -47,8 +44,7 @@ RowGather::RowGather(const CPUContext& ctx, Offsets offsets, int64_t unit, int64
 void RowGather::operator()(const RowList& rows, const std::byte* input_end, std::byte* out) const {
   if (streaming_loops_.rows != nullptr && BytesToCacheLine(out) == 0) {
     Gather(streaming_loops_, rows, input_end, out);
-  } else if (may_stream_ && row_bytes() <= kMaxBufferedRowBytes &&
-             std::ssize(rows.offsets) * row_bytes() >= kMinStreamedBytes) {
+  } else if (may_stream_ && row_bytes() <= kMaxBufferedRowBytes) {
     StreamThroughBuffer(rows, input_end, out);
   } else {
     Gather(loops_, rows, input_end, out);
@@ -58,28 +54,35 @@ void RowGather::operator()(const RowList& rows, const std::byte* input_end, std:
 // Rows of any alignment add up to whole cache lines in a buffer.
 void RowGather::StreamThroughBuffer(const RowList& rows, const std::byte* input_end,
                                     std::byte* out) const {
-  alignas(kCacheLine) std::byte buffer[kBufferBytes];
-  const auto pairs = static_cast<size_t>(kBufferBytes / (2 * row_bytes()));
-  const Streamer streamer(target_);
+  alignas(kCacheLine) std::byte buffer[kMaxBufferedRowBytes + kCacheLine];
+  const auto stream = PT_FOR_TARGET(target_, StreamRun);
+  // An even number keeps together the rows that come twice.
+  const auto most = static_cast<size_t>(std::max<int64_t>(kPieceBytes / row_bytes() / 2 * 2, 1));
   for (Offsets rest = rows.offsets; !rest.empty();) {
-    const Offsets part = rest.first(std::min(2 * pairs, rest.size()));
-    const int64_t bytes = std::ssize(part) * row_bytes();
-    const bool streams = Streamer::Suits(out, bytes);
-    Gather(loops_, {rows.base, part, rows.highest}, input_end, streams ? buffer : out);
-    if (streams) streamer.Copy(buffer, out, bytes);
+    const RowList part = {rows.base, rest.first(std::min(most, rest.size())), rows.highest};
+    const int64_t bytes = std::ssize(part.offsets) * row_bytes();
+    if (!Streamer::Suits(out, bytes)) {
+      Gather(loops_, part, input_end, out);
+    } else {
+      const bool is_repeat =
+          most == 1 && rest.data() != rows.offsets.data() && rest[0] == rest.data()[-1];
+      if (!is_repeat) Gather(loops_, part, input_end, buffer, kCacheLine);
+      stream(buffer, out, bytes);
+    }
     out += bytes;
-    rest = rest.subspan(part.size());
+    rest = rest.subspan(part.offsets.size());
   }
 }
 
 void RowGather::Gather(const RowLoops& loops, const RowList& rows, const std::byte* input_end,
-                       std::byte* out) const {
+                       std::byte* out, int64_t spare) const {
   const Offsets offsets = rows.offsets;
   if (plan_.step_count == 0) return loops.rows(plan_, rows.base, offsets, out);
 
   // The last rows lack room to write, and those at the end of the input may lack room to read.
   size_t writable = offsets.size();
-  for (int64_t lack = plan_.overhang; lack > 0 && writable > 0; lack -= row_bytes()) --writable;
+  for (int64_t lack = plan_.overhang - spare; lack > 0 && writable > 0; lack -= row_bytes())
+    --writable;
   const int64_t highest_readable = input_end - rows.base - plan_.read_end;
 
   for (size_t first = 0; first < offsets.size();) {
@@ -98,7 +101,7 @@ void RowGather::Gather(const RowLoops& loops, const RowList& rows, const std::by
 }
 
 void RowGather::Finish() const {
-  if (streaming_loops_.rows != nullptr) hwy::FlushStream();
+  if (may_stream_) hwy::FlushStream();
 }
 
 }  // namespace pten::cpu

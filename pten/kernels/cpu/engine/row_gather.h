@@ -59,8 +59,9 @@ class RowGather {
   void Finish() const;
 
  private:
+  // It may overwrite `spare` bytes after the rows.
   void Gather(const RowLoops& loops, const RowList& rows, const std::byte* input_end,
-              std::byte* out) const;
+              std::byte* out, int64_t spare = 0) const;
   void StreamThroughBuffer(const RowList& rows, const std::byte* input_end, std::byte* out) const;
 
   GatherPlan plan_;

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "pten/kernels/cpu/engine/bytes-inl.h"
+#include "pten/kernels/cpu/engine/prefetch.h"
 #include "pten/kernels/cpu/engine/streaming.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -28,6 +29,7 @@ HWY_INLINE void StreamLine(const std::byte* from, std::byte* to) {
 inline void StreamRun(const std::byte* from, std::byte* to, int64_t bytes) {
   const int64_t begin = BytesToCacheLine(to);
   const int64_t end = bytes - (bytes - begin) % kCacheLine;
+  if (end < bytes) Prefetch(to, end);  // Or its ordinary stores would hold up the next run.
   if (begin > 0) MoveRun(from, to, begin);
   for (int64_t i = begin; i < end; i += kCacheLine) StreamLine(from + i, to + i);
   if (end < bytes) MoveRun(from + end, to + end, bytes - end);

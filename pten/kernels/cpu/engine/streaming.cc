@@ -19,7 +19,9 @@ int64_t CacheBytes() {
   return 24 << 20;
 }
 
-bool IsWorthStreaming(const DenseTensor& out, std::span<const DenseTensor* const> inputs) {
+bool IsWorthStreaming(const CPUContext& ctx, const DenseTensor& out,
+                      std::span<const DenseTensor* const> inputs) {
+  if (ctx.simd_target() < SimdTarget::kAvx2) return false;  // It has no such stores.
   int64_t touched = out.numel() * ElementSize(out.dtype());
   if (touched < 1 << 20) return false;  // It would save too little.
   for (const DenseTensor* input : inputs) {

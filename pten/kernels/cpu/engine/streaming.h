@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <span>
 
-#include "pten/backends/cpu/simd_target.h"
+#include "pten/backends/cpu/cpu_context.h"
 #include "pten/core/dense_tensor.h"
 #include "pten/kernels/cpu/engine/tiles.h"
 
@@ -21,7 +21,8 @@ inline int64_t BytesToCacheLine(const std::byte* address) {
 // leaves its result there, for the next one to read.
 int64_t CacheBytes();
 
-bool IsWorthStreaming(const DenseTensor& out, std::span<const DenseTensor* const> inputs);
+bool IsWorthStreaming(const CPUContext& ctx, const DenseTensor& out,
+                      std::span<const DenseTensor* const> inputs);
 
 // One thread's streaming stores. Other threads see them once it is destroyed.
 class Streamer {

@@ -1,6 +1,6 @@
 // The walk over strided, broadcast tensors that copies and elementwise operators share.
 //
-// Axes that are adjacent in memory merge, and the rest is cut into rectangles that fit in the L1
+// Axes that are adjacent in memory merge, and the rest is cut into rectangles that fit in the
 // cache. Working in two dimensions keeps the inner loops long when the last axis is short, as in
 // [N, 3], and keeps reads local when an input is transposed.
 #pragma once

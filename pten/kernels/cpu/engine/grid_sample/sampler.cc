@@ -13,6 +13,7 @@
 #include "pten/kernels/cpu/engine/copy.h"
 #include "pten/kernels/cpu/engine/grid_sample/windows.h"
 #include "pten/kernels/cpu/engine/halves.h"
+#include "pten/kernels/cpu/engine/scratch_budget.h"
 #include "pten/kernels/cpu/engine/streaming.h"
 #include "pten/kernels/scratch.h"
 
@@ -83,7 +84,9 @@ class Sampler {
         std::min(shape_.images * shape_.points, most) * (std::min(group_channels, kGrainTaps) + 1);
     for (int i = 0; i < shape_.rank; ++i) taps *= funcs::TapCount(shape_.axes[i].mode);
     const int64_t tasks = CeilDiv(shape_.images, batch_images) * groups * parts;
-    ctx_.ParallelFor(tasks, CeilDiv(kGrainTaps, taps), [&](int64_t begin, int64_t end) {
+    const int64_t grain =
+        std::max(CeilDiv(kGrainTaps, taps), GrainForAtMost(ctx_, kMaxSamplingThreads, tasks));
+    ctx_.ParallelFor(tasks, grain, [&](int64_t begin, int64_t end) {
       const Scratch<Buffers> buffers(ctx_, 1);
       const auto place = [&](int64_t n) {
         Task& task = buffers[0].tasks[n % 2];

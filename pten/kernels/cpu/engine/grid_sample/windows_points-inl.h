@@ -10,6 +10,7 @@
 
 #include "pten/kernels/cpu/engine/grid_sample/windows.h"
 #include "pten/kernels/cpu/engine/grid_sample/windows_load-inl.h"
+#include "pten/kernels/cpu/engine/prefetch.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace pten::cpu::HWY_NAMESPACE {
@@ -69,9 +70,7 @@ HWY_INLINE void PrefetchShare(const PlacedPlane& next, int64_t swept_bytes, int6
       hwy::Prefetch(rows[row] + (offset + next.corners[point + row * kLanes / kRows]));
     }
   } else if (point * kSweptBytes < swept_bytes) {
-    for (int64_t k = 0; k < kLanes * kSweptBytes; k += kCacheLine) {
-      hwy::Prefetch(next.data + point * kSweptBytes + k);
-    }
+    Prefetch(next.data, point * kSweptBytes, kLanes * kSweptBytes);
   }
 }
 

@@ -58,9 +58,14 @@ struct GroupNorm {
                     extent.rows * extent.cols);
       }
     }
-    mean[index] = static_cast<F>(moments.mean());
-    variance[index] = static_cast<F>(moments.variance());
-    return moments.Standardiser(epsilon);
+    // Which NaN a sum gives depends on the loop that took it, and so on the number of threads.
+    const auto settled = [](double value) {
+      return static_cast<F>(std::isnan(value) ? NAN : value);
+    };
+    mean[index] = settled(moments.mean());
+    variance[index] = settled(moments.variance());
+    const funcs::Affine<F> map = moments.Standardiser(epsilon);
+    return {map.pivot, settled(map.scale), settled(map.shift)};
   }
 };
 

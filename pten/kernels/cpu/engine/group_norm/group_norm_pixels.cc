@@ -6,6 +6,7 @@
 #include "pten/kernels/cpu/engine/group_norm/group_norm.h"
 #include "pten/kernels/cpu/engine/group_norm/pixel_moments.h"
 #include "pten/kernels/cpu/engine/outer_grain.h"
+#include "pten/kernels/cpu/engine/prefetch.h"
 #include "pten/kernels/scratch.h"
 
 namespace pten::cpu {
@@ -69,7 +70,7 @@ void MapToPlanes(const CPUContext& ctx, const GroupNorm<F>& job, const Image<F>&
         // The next band is fetched in order, a tile's worth at a time.
         const int64_t next = job.Bytes((pixel + cols) * channels) + first * run_bytes;
         const int64_t stop = std::min(next + (last - first) * run_bytes, job.Bytes(end * channels));
-        for (int64_t i = next; i < stop; i += kCacheLine) __builtin_prefetch(image.x + i, 0, 2);
+        Prefetch<Cache::kL2>(image.x, next, stop - next);
 
         for (int64_t channel = first, group = first / job.group_channels; channel < last; ++group) {
           const int64_t rows = std::min(last, (group + 1) * job.group_channels) - channel;

@@ -29,7 +29,7 @@ class PlaneMapper {
     RunSums<T, kHasPivot> sums(next, next_pivot);
     const auto emit = [&](Block block) HWY_ATTR {
       if (next != nullptr) sums.Step();
-      streams ? Stream(block, y + at) : StoreTwoAsLoaded(block, D(), y + at);
+      streams ? StreamTwoAsLoaded(block, D(), y + at) : StoreTwoAsLoaded(block, D(), y + at);
     };
     Map map = MapOf(run, 0);
     for (int64_t channel = 1, end = run.pixels - run.first_pixel;; ++channel, end += run.pixels) {
@@ -85,23 +85,6 @@ class PlaneMapper {
     T block[kBlock];
     StoreTwoAsLoaded(Spanning(As<T>(run.x) + at, MapOf(run, channel), split, after), D(), block);
     std::copy(block + begin, block + end, As<T>(run.y) + at + begin);
-  }
-
-  // The compiler keeps `elements` in registers, as the pieces are those that were stored.
-  static HWY_INLINE void Stream(Block block, T* y) {
-    constexpr int64_t kPiece = kWidensInPlace<T> ? kBlock : kLanes;
-    constexpr size_t kPieceBytes = kPiece * sizeof(T);
-    if constexpr (kHasVectors && kPieceBytes >= 16) {
-      const hn::CappedTag<uint8_t, kPieceBytes> d;
-      T elements[kBlock];
-      StoreTwoAsLoaded(block, D(), elements);
-      for (int64_t i = 0; i < kBlock; i += kPiece) {
-        hn::Stream(hn::LoadU(d, reinterpret_cast<const uint8_t*>(elements + i)), d,
-                   reinterpret_cast<uint8_t*>(y + i));
-      }
-    } else {
-      StoreTwoAsLoaded(block, D(), y);
-    }
   }
 };
 

@@ -5,6 +5,7 @@
 #include "pten/kernels/cpu/engine/bytes-inl.h"
 #include "pten/kernels/cpu/engine/float_pairs-inl.h"
 #include "pten/kernels/cpu/engine/group_norm/normalize_loops.h"
+#include "pten/kernels/cpu/engine/prefetch.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace pten::cpu::HWY_NAMESPACE {
@@ -37,8 +38,8 @@ struct LaneAffine {
   hn::Vec<D> shift;
 };
 
-// Streaming stores must fill whole lines. They gain nothing in place, nor for halves, where the
-// arithmetic sets the pace.
+// Streaming stores must fill whole lines, which one vector of halves does not. They gain nothing in
+// place.
 template <class T>
 HWY_INLINE bool Streams(const std::byte* x, Patch y, int64_t cols) {
   const int64_t edges = std::bit_cast<int64_t>(y.data) | y.row_stride | (cols * int64_t{sizeof(T)});
@@ -138,11 +139,10 @@ void MapColumns(const std::byte* from, std::byte* to, Extent extent, ColumnMaps<
   const T* const end = x + extent.rows * cols;
   T* y = As<T>(to);
   if (may_stream && Streams<T>(from, {to}, cols)) {
-    constexpr int64_t kAhead = 1024;
     for (; x < end; x += cols, y += cols) {
 #pragma GCC unroll 2
       for (int64_t col = 0; col < cols; col += kLanes) {
-        __builtin_prefetch(x + col + kAhead);
+        Prefetch(x + col, 4 << 10);
         LaneAffine(d, maps, col).Stream(x + col, y + col);
       }
     }

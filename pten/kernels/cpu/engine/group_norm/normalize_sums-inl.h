@@ -5,6 +5,7 @@
 #include "pten/kernels/cpu/engine/bytes-inl.h"
 #include "pten/kernels/cpu/engine/float_pairs-inl.h"
 #include "pten/kernels/cpu/engine/group_norm/normalize_loops.h"
+#include "pten/kernels/cpu/engine/prefetch.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace pten::cpu::HWY_NAMESPACE {
@@ -39,6 +40,7 @@ class RunSums {
 
   HWY_INLINE void Step() {
     auto [first, second] = LoadTwoInAnyOrder(D(), x_);
+    Prefetch<Cache::kL2>(x_, 4 << 10, 2 * kLanes);
     x_ += 2 * kLanes;
     if constexpr (kHasPivot) {
       first = hn::Sub(first, pivot_);

@@ -48,11 +48,12 @@ class RowFolder {
       return LongRows(first, row_stride, extent, totals);
     }
     const int64_t bytes = extent.cols * kSize;
-    if constexpr (kSize == 4 && std::is_same_v<Term, T>) {
+    if constexpr (kSize == 4) {
+      const bool is_packed = row_stride == extent.cols * int64_t{sizeof(Term)};
       int64_t done = 0;
-      if (row_stride == bytes && extent.cols == 2) done = TinyRows<2>(first, extent.rows, totals);
-      if (row_stride == bytes && extent.cols == 3) done = TinyRows<3>(first, extent.rows, totals);
-      if (row_stride == bytes && extent.cols == 4) done = TinyRows<4>(first, extent.rows, totals);
+      if (is_packed && extent.cols == 2) done = TinyRows<2>(first, extent.rows, totals);
+      if (is_packed && extent.cols == 3) done = TinyRows<3>(first, extent.rows, totals);
+      if (is_packed && extent.cols == 4) done = TinyRows<4>(first, extent.rows, totals);
       if (done == extent.rows) return;
       first += done * row_stride;
       totals += done * kSize;
@@ -184,7 +185,11 @@ class RowFolder {
     using V = Vector<kLanes * kSize>;
     int64_t row = 0;
     for (; row + kLanes <= rows; row += kLanes) {
-      const uint32_t* from = As<uint32_t>(first) + row * kCols;
+      uint32_t from[kCols * kLanes];
+#pragma GCC unroll 4
+      for (int64_t i = 0; i < kCols * kLanes; i += kLanes) {
+        Terms<V>(first, row * kCols + i).Store(from + i);
+      }
       hn::Vec<decltype(d)> cols[kCols];
       if constexpr (kCols == 2) hn::LoadInterleaved2(d, from, cols[0], cols[1]);
       if constexpr (kCols == 3) hn::LoadInterleaved3(d, from, cols[0], cols[1], cols[2]);

@@ -75,7 +75,7 @@ void FoldTensors(const CPUContext& ctx, const FoldLoops& loops,
   const TileGrid grid(strides.operands(), codec.capacity());
   const int64_t grain =
       CeilDiv(grid.grain() * std::ssize(strides.operands()), std::ssize(terms) + 1);
-  const bool may_stream = IsWorthStreaming(out, inputs);
+  const bool may_stream = IsWorthStreaming(ctx, out, inputs);
   ctx.ParallelFor(grid.size(), grain, [&](int64_t begin, int64_t end) {
     grid.ForEach(begin, end, [&](const Tile& tile) {
       Accumulator accumulator(loops, codec, tile.extent, Accumulator::Order::kLeftToRight);

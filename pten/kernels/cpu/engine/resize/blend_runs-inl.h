@@ -204,7 +204,7 @@ void BlendFewTaps(const TapTable<T>& table, const Runs& runs) {
 // The rarer dtypes are not worth the code for every width and number of taps.
 template <class In, class Out, class D, class T = hn::TFromD<D>>
 void BlendWith(const TapTable<T>& table, const Runs& runs) {
-  if constexpr (kLanesOf < D >> 1) {
+  if constexpr (kLanesOf<D> != 1) {
     using Few = hn::CappedTag<T, (kLanesOf<D> > 4 ? 4 : 1)>;
     using Narrower = std::conditional_t<kAreFloats<In, Out>, hn::Half<D>, Few>;
     if (runs.length < kLanesOf<D>) return BlendWith<In, Out, Narrower>(table, runs);

@@ -105,7 +105,7 @@ class Resizer {
         input_(x.unchecked_data()),
         input_end_(std::to_address(BytesOf(x).end())),
         output_(out.unchecked_data()),
-        may_stream_(out.numel() >= x.numel() && IsWorthStreaming(out, {{&x}})),
+        may_stream_(out.numel() >= x.numel() && IsWorthStreaming(ctx, out, {{&x}})),
         row_bytes_(g_.row_units() * g_.unit),
         channels_(g_.channel.size, MostUnits()),
         widths_(g_.width.size, std::max<int64_t>(MostUnits() / g_.channel.size, 1)),

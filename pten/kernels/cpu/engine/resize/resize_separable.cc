@@ -10,6 +10,7 @@
 
 #include "pten/core/ceil_div.h"
 #include "pten/kernels/cpu/engine/copy.h"
+#include "pten/kernels/cpu/engine/footprint.h"
 #include "pten/kernels/cpu/engine/resize/separable_passes.h"
 #include "pten/kernels/scratch.h"
 #include "pten/kernels/views.h"
@@ -33,20 +34,11 @@ Pass PassFor(const AxisPlan& plan) {
   return {plan.axis, &axis, axis.max_taps(), step};
 }
 
-// What a broadcast repeats counts once.
-int64_t DistinctBytes(const DenseTensor& x) {
-  int64_t bytes = ElementSize(x.dtype());
-  for (int axis = 0; axis < x.dims().size(); ++axis) {
-    if (x.strides()[axis] != 0) bytes *= x.dims()[axis];
-  }
-  return bytes;
-}
-
 // With a channels-first shape over channels-last memory, the smaller tensor is the one to
 // transpose.
 bool RunInMemoryOrder(const CPUContext& ctx, const DenseTensor& x, Passes passes,
                       IntegerRounding rounding, const DenseTensor& out) {
-  if (out.numel() * ElementSize(out.dtype()) >= DistinctBytes(x)) return false;
+  if (out.numel() * ElementSize(out.dtype()) >= StoredBytes(x)) return false;
   const DDim order = MemoryOrder(x);
   for (Pass& pass : passes) {
     pass.axis = static_cast<int>(std::ranges::find(order, pass.axis) - order.begin());

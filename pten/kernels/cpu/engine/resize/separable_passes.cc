@@ -142,7 +142,7 @@ bool HasDenseRows(const DenseTensor& x, const Passes& passes) {
 void RunPasses(const CPUContext& ctx, const DenseTensor& x, const Passes& passes,
                funcs::IntegerRounding rounding, const DenseTensor& out) {
   // If the output shrinks, reading sets the pace.
-  const bool may_stream = out.numel() >= x.numel() && IsWorthStreaming(out, {{&x}});
+  const bool may_stream = out.numel() >= x.numel() && IsWorthStreaming(ctx, out, {{&x}});
   RunInSlabs({ctx, rounding, may_stream, x, passes, out});
 }
 

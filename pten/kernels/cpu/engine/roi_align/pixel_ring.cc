@@ -1,5 +1,7 @@
 #include "pten/kernels/cpu/engine/roi_align/pixel_ring.h"
 
+#include "pten/kernels/cpu/engine/prefetch.h"
+
 namespace pten::cpu {
 namespace {
 
@@ -41,8 +43,7 @@ void PixelRing::Pack(int64_t row) const {
       continue;
     }
     for (int64_t i = 0; i < count * element_size_; i += kCacheLine) {
-      for (int64_t c = 0; c < channels; ++c)
-        __builtin_prefetch(from.at(c, col) + kPrefetchBytes + i);
+      for (int64_t c = 0; c < channels; ++c) Prefetch(from.at(c, col), kPrefetchBytes + i);
     }
     transpose_(from.Sub(0, col), to.Sub(col, 0), {channels, count});
   }

@@ -12,7 +12,7 @@ namespace {
 // The limits of a batch. An entry is a tap or a bin, and takes at most 24 bytes.
 constexpr int64_t kMaxBoxes = 1 << 13;
 constexpr int64_t kMaxEntries = 1 << 18;
-constexpr int64_t kMaxBoxEntries = 1 << 16;
+constexpr int64_t kMaxTabledEntries = 1 << 16;
 
 constexpr int64_t kGrainEntries = 2048;
 constexpr int64_t kStripRows = 16;
@@ -30,8 +30,8 @@ struct BoxAxes : funcs::RoiBox<T> {
 };
 
 bool HasTables(const RoiGeometry& g, int64_t most_taps, int64_t max_width) {
-  return g.rows.bins + g.cols.bins + most_taps <= kMaxBoxEntries &&
-         std::max(std::min(most_taps, g.cols.pixels), g.cols.bins) <= max_width &&
+  return g.rows.bins + g.cols.bins + most_taps <= kMaxTabledEntries &&
+         std::max(std::min(most_taps, MostWidth(g)), g.cols.bins) <= max_width &&
          std::max(g.rows.pixels, g.cols.pixels) <= INT32_MAX;
 }
 

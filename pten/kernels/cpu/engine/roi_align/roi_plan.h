@@ -37,6 +37,9 @@ struct BoxPlan {
   int64_t bottom = 0;           // One past the last.
 };
 
+// A bound on a plan's `width`. In an inverted box, each bin reads two columns again.
+inline int64_t MostWidth(const RoiGeometry& g) { return g.cols.pixels + 2 * g.cols.bins; }
+
 struct PlanOptions {
   // Boxes are sorted by their lowest row, which keeps a ring of rows short. Otherwise they wind to
   // and fro across the image in strips, so that each overlaps the last.

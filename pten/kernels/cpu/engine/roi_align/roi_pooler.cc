@@ -47,7 +47,7 @@ RoiPooler<T>::RoiPooler(const CPUContext& ctx, const RoiGeometry& geometry,
       out_channels_(out.dims()[IsChannelsLast(out.layout()) ? 3 : 1]),
       element_size_(ElementSize(out.dtype())),
       writes_pixels_(IsChannelsLast(out.layout())),
-      streams_(IsWorthStreaming(out, {})),
+      streams_(IsWorthStreaming(ctx, out, {})),
       box_mean_(geometry.takes_max ? nullptr : BoxMeanFor<T>(ctx.simd_target(), out.dtype())),
       pool_image_(ctx.simd_target(), out.dtype(), geometry.takes_max, limits.longest_bin),
       pool_band_(ctx.simd_target(), DataTypeOf<T>(), geometry.takes_max, limits.longest_bin),
@@ -108,8 +108,9 @@ void RoiPooler<T>::PoolRows(const ChannelBlock& block, const BoxPlan<T>& plan, B
   const bool pixels_adjoin = block.pixels.col_stride == block.channels * element_size_;
   std::byte* target = band_.data();
   for (const auto [first, count] : plan.spans) {
-    pool_image_(rows, block.pixels.Sub(0, first), {target, plan.width * pixel_bytes, pixel_bytes},
-                pixels_adjoin ? Runs{1, count * block.channels} : Runs{count, block.channels});
+    pool_image_(
+        rows, block.pixels.Sub(0, first), {target, plan.width * pixel_bytes, pixel_bytes},
+        pixels_adjoin ? PackedRuns{1, count * block.channels} : PackedRuns{count, block.channels});
     target += count * pixel_bytes;
   }
 }

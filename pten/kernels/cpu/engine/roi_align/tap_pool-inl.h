@@ -27,7 +27,7 @@ class BinLoop {
   using V = hn::Vec<D>;
 
   static HWY_NOINLINE void Run(std::span<const Bin<T>> bins, const Patch& source,
-                               const Patch& target, Runs runs) {
+                               const Patch& target, PackedRuns runs) {
     const Patch from = source.Sub(0, 0);
     Patch to = target.Sub(0, 0);
     for (const Bin<T>& bin : bins) {
@@ -45,7 +45,7 @@ class BinLoop {
   // The usual loops get a version for each usual number of taps.
   static constexpr bool kUnrolls = !kMax && kHasVectors && std::is_same_v<D, hn::ScalableTag<T>>;
 
-  static HWY_INLINE void PoolAny(const Bin<T> bin, Patch from, Patch to, Runs runs) {
+  static HWY_INLINE void PoolAny(const Bin<T> bin, Patch from, Patch to, PackedRuns runs) {
     const D d;
     for (int64_t col = 0; col < runs.cols; ++col) {
       for (int64_t i = 0, last = runs.length - kStep;; i = std::min(i + kStep, last)) {
@@ -68,7 +68,7 @@ class BinLoop {
 
   // With a fixed count, the weights and addresses stay in registers.
   template <int kTaps>
-  static HWY_INLINE bool SumExactly(const Bin<T>& bin, Patch from, Patch to, Runs runs) {
+  static HWY_INLINE bool SumExactly(const Bin<T>& bin, Patch from, Patch to, PackedRuns runs) {
     if (!kUnrolls || bin.tap_count != kTaps) return false;
     const D d;
     const std::byte* rows[kTaps];
@@ -103,7 +103,7 @@ class BinLoop {
 };
 
 template <class Source, bool kMax, class T = ComputeType<Source>>
-void PoolBins(std::span<const Bin<T>> bins, const Patch& from, const Patch& to, Runs runs) {
+void PoolBins(std::span<const Bin<T>> bins, const Patch& from, const Patch& to, PackedRuns runs) {
   using Wide = hn::ScalableTag<T>;
   using Narrow = hn::CappedTag<T, 16 / sizeof(T)>;
   const auto holds = [&](size_t lanes) { return runs.length >= static_cast<int64_t>(lanes); };
@@ -117,13 +117,13 @@ void PoolBins(std::span<const Bin<T>> bins, const Patch& from, const Patch& to, 
 
 template <class Source>
 void SumBins(std::span<const Bin<ComputeType<Source>>> bins, const Patch& from, const Patch& to,
-             Runs runs) {
+             PackedRuns runs) {
   PoolBins<Source, false>(bins, from, to, runs);
 }
 
 template <class Source>
 void MaxBins(std::span<const Bin<ComputeType<Source>>> bins, const Patch& from, const Patch& to,
-             Runs runs) {
+             PackedRuns runs) {
   PoolBins<Source, true>(bins, from, to, runs);
 }
 

@@ -32,7 +32,7 @@ TapPool<T>::TapPool(SimdTarget target, DataType source, bool takes_max, int64_t 
 
 template <class T>
 void TapPool<T>::SumInParts(std::span<const Bin<T>> bins, const Patch& from, const Patch& to,
-                            Runs runs) const {
+                            PackedRuns runs) const {
   const auto sum = [&](std::span<const BinTap<T>> taps, std::byte* source, T* target,
                        int64_t length) {
     double totals[kPartLength];

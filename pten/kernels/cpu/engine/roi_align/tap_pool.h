@@ -29,7 +29,7 @@ struct Bin {
 };
 
 // Each place in the two patches holds a run of packed values, of which there are `length`.
-struct Runs {
+struct PackedRuns {
   int64_t cols;
   int64_t length;
 };
@@ -40,7 +40,7 @@ class TapPool {
  public:
   // Patches go by reference, as copying one that was just built stalls on its stores.
   using Loop = void (*)(std::span<const Bin<T>> bins, const Patch& from, const Patch& to,
-                        Runs runs);
+                        PackedRuns runs);
 
   // `source` is the dtype that is read: T, or for float also a half. A maximum keeps any NaN.
   // No bin will have more than `most_taps`.
@@ -48,13 +48,13 @@ class TapPool {
 
   // Row i of `to` becomes `bins[i]` of the rows of `from`.
   void operator()(std::span<const Bin<T>> bins, const Patch& from, const Patch& to,
-                  Runs runs) const {
+                  PackedRuns runs) const {
     sums_in_parts_ ? SumInParts(bins, from, to, runs) : loop_(bins, from, to, runs);
   }
 
  private:
   void SumInParts(std::span<const Bin<T>> bins, const Patch& from, const Patch& to,
-                  Runs runs) const;
+                  PackedRuns runs) const;
 
   Loop loop_;
   int64_t source_size_;
