@@ -111,7 +111,7 @@ install: all
 
 # Without nvcc, clang-tidy reads the CUDA sources as the emulator does.
 lint: configure $(PEERS)/installed
-	@scripts/require-packages clang-format clang-tidy-22
+	@scripts/require-packages clang-format clang-tidy-22 libclang-rt-22-dev
 	@clang-format --dry-run --Werror $(SOURCES)
 	$(PYTHON) -m ruff format --check
 	$(PYTHON) -m ruff check
