@@ -1,4 +1,4 @@
-"""Compares the installed pten with another build. Exits with 1 if it is slower or wrong."""
+"""Compares the installed pten with another build. Exits with 0 if it is right and no slower."""
 
 import argparse
 import math
@@ -62,7 +62,7 @@ def main(arguments: list[str]) -> int:
         parser.error(f"{options.base} holds no pten package; make one with pip install --target")
 
     faults: dict[str, list[str]] = defaultdict(list)  # By operator.
-    changes = []
+    changes, skipped = [], []
     with _builds(options.base) as builds:
         print("The new time over the old, on 1 and 2 threads:")
         for name, case in cases(options):
@@ -70,6 +70,7 @@ def main(arguments: list[str]) -> int:
             print(" / ".join(f"{change:.2f}" for change in _changes(result)), flush=True)
             operator = _operator(case)
             faults[operator] += [f"{name} fails: {why}" for why in result.refusals.get(NEW, [])]
+            skipped += [f"{name}: {why}" for why in result.refusals.get(BASE, [])]
             for threads, change in zip(THREAD_COUNTS, _changes(result), strict=True):
                 changes += [] if math.isnan(change) else [change]
                 if change > options.threshold:
@@ -77,14 +78,16 @@ def main(arguments: list[str]) -> int:
                         f"{name}, threads={threads}: {change:.2f} times as long"
                     )
 
+    if skipped:
+        print("\nNot compared, since the other build fails:", *skipped, sep="\n  ")
     if changes:
         print(f"\nThe geometric mean is {mean(changes):.2f}.")
     worse = {operator: lines for operator, lines in faults.items() if lines}
     for operator, lines in worse.items():
         print(f"{operator} got worse:", *lines, sep="\n  ")
-    if not worse:
+    if changes and not worse:
         print("No operator got slower.")
-    return int(bool(worse))
+    return int(bool(worse) or not changes)
 
 
 if __name__ == "__main__":

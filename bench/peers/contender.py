@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -21,6 +22,9 @@ TUNED_MALLOC = {
     "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=67108864"
 }
 
+# The caller's settings with these prefixes would hold a peer back, unseen in the report.
+PEER_SETTINGS = re.compile(r"(ATEN|DNNL|GLIBC|G?OMP|KMP|MALLOC|MKL|NPY|ONEDNN|OPENCV)_")
+
 
 class Died(Exception):
     pass
@@ -39,12 +43,13 @@ class Contender:
         self.name, self.threads = name, threads
         self._log = tempfile.TemporaryFile("w+", errors="replace")  # noqa: SIM115
         self._pipe, theirs = multiprocessing.Pipe()
+        inherited = {k: v for k, v in os.environ.items() if not PEER_SETTINGS.match(k)}
         with theirs:
             # In a group of its own, so that the kernel ends it, even if suspended, when we end.
             self._process = subprocess.Popen(
                 [sys.executable, "-m", worker.__name__, str(theirs.fileno())],
                 cwd=ROOT,
-                env={**os.environ, "OMP_NUM_THREADS": str(threads), **(environment or {})},
+                env={**inherited, "OMP_NUM_THREADS": str(threads), **(environment or {})},
                 stdout=self._log,
                 stderr=self._log,
                 pass_fds=[theirs.fileno()],

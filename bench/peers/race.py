@@ -10,9 +10,9 @@ from pathlib import Path
 from .case import Case
 from .contender import Contender
 
-# After this many rounds, a way stops taking turns if a rival is more than twice as fast.
+# After this many rounds, a way stops taking turns if a rival is more than this many times as fast.
 FIRST_ROUNDS = 2
-HOPELESS = 2
+HOPELESS = 3
 
 
 @dataclass

@@ -55,15 +55,18 @@ def families(results: Results, is_judged: bool) -> str:
 
 
 def losses(results: Results) -> str:
-    lost = [
-        f"`{name}` on {threads} ({ratio(s.speed_up)}, {s.peer})"
+    every = [
+        (f"`{name}` on {threads}", s)
         for threads, scores in zip(("1 thread", "2 threads"), _scores(results), strict=True)
         for name, s in scores.items()
-        if s.speed_up < 1
     ]
-    if not lost:
-        return "No peer is faster on any workload."
-    return f"A peer is faster on {', '.join(lost)}. The target is at least {LEAST_SPEED_UP}."
+    lost = [f"{what} ({ratio(s.speed_up)}, {s.peer})" for what, s in every if s.speed_up < 1]
+    failed = [what for what, s in every if math.isnan(s.ours)]
+    is_met = not failed and not any(s.speed_up < LEAST_SPEED_UP for _, s in every)
+    sentences = [f"**pten fails** {', '.join(failed)}."] if failed else []
+    sentences += [f"A peer is faster on {', '.join(lost)}."] if lost else []
+    verdict = f"The target of {LEAST_SPEED_UP} on each is {'met' if is_met else '**missed**'}."
+    return " ".join([*sentences, verdict]) if sentences else "No peer is faster on any workload."
 
 
 def _workloads(results: Results) -> str:

@@ -3,7 +3,6 @@
 import gc
 import importlib
 import pickle
-import statistics
 import sys
 import time
 from collections.abc import Iterator
@@ -19,6 +18,10 @@ from . import floor
 from .case import Case
 
 TURN_SECONDS = 0.024
+TURN_CALLS = 2
+
+# A call this long has warmed the caches within its first few percent.
+LONG_CALL_SECONDS = 0.25
 
 # A peer rounds in its own way, and leaving it out for that would flatter pten.
 PEER_SLACK = 2
@@ -71,14 +74,17 @@ class Worker:
         check(actual, case.expected, self._slack * case.allowed_error)
 
     def turn(self, way: int) -> float:
-        """The median time of a call. The first is a warm-up, unless it takes the whole turn."""
+        """The median time of a call, after a warm-up."""
         run, clock = self._ways[way].run, time.perf_counter
+        start = clock()
+        run()
         times = [clock()]
-        while times[-1] - times[0] < TURN_SECONDS:
+        if times[0] - start >= LONG_CALL_SECONDS:
+            return times[0] - start
+        while times[-1] - times[0] < TURN_SECONDS or len(times) <= TURN_CALLS:
             run()
             times.append(clock())
-        calls = np.diff(times).tolist()
-        return float(statistics.median(calls[1:] or calls))
+        return float(np.median(np.diff(times)))
 
 
 def serve(pipe: Connection) -> None:

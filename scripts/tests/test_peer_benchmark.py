@@ -103,8 +103,8 @@ def test_the_quietest_turn_counts_and_only_a_hopeless_peer_misses_turns():
     contenders = [
         Scripted(PTEN, 1, 50, 40, 20, 30),
         Scripted("NumPy", 1, 10),
-        Scripted("PyTorch", 1, 21),
-        Scripted("PyTorch", 2, 19, 19, 4),
+        Scripted("PyTorch", 1, 31),
+        Scripted("PyTorch", 2, 29, 29, 4),
     ]
     result = race(None, contenders, rounds=5, rivals=PEERS)
     assert [c.turns for c in contenders] == [5, 5, 2, 5]
@@ -128,6 +128,19 @@ def test_judges_each_family_on_each_thread_count():
     assert "| gather | 2 | 3.00 / 1.50 | - / - | 1.00 / 2.00 | 2: met / **missed** |" in table
     assert "| 1.00 / 0.92 | - / - | 1.10 / 1.20 | 1.3, or 1.15 over: met / **missed** |" in table
     assert "`gather/a` on 2 threads (0.50, NumPy), `add_n/a` on 2" in report.losses(results)
+
+
+@pytest.mark.parametrize(
+    ("ours", "message"),
+    [
+        (1, "No peer is faster"),
+        (1.04, "(0.96, NumPy). The target of 0.95 on each is met."),
+        (1.1, "(0.91, NumPy). The target of 0.95 on each is **missed**."),
+        (math.nan, "**pten fails** `a` on 2 threads. The target of 0.95 on each is **missed**."),
+    ],
+)
+def test_judges_the_worst_workload(ours, message):
+    assert message in report.losses({"a": timed([1, ours], theirs=1, floor=1)})
 
 
 @pytest.mark.parametrize("suite", [WORKLOADS, NEIGHBOURS])
@@ -192,3 +205,25 @@ def test_names_an_operator_that_stays_slower(monkeypatch, capsys, new_by_race, s
     assert against.main([str(base), "--shrink", "--workloads=sr_nchw"]) == status
     assert message in capsys.readouterr().out
     assert new_by_race == []
+
+
+def test_a_base_that_fails_is_no_pass(monkeypatch, capsys):
+    builds = [Scripted(against.BASE, 1), Scripted(against.NEW, 1, 1), Scripted(against.NEW, 2, 1)]
+    monkeypatch.setattr(against, "_builds", lambda _: contextlib.nullcontext(builds))
+    base = Path(pten.__file__).parents[1]
+    assert against.main([str(base), "--shrink", "--workloads=sr_nchw"]) == 1
+    assert "the other build fails:\n  cubic/sr_nchw: it is wrong" in capsys.readouterr().out
+
+
+def test_onnx_runtime_has_one_pool_and_none_of_the_callers_settings(monkeypatch, tmp_path):
+    monkeypatch.setenv("OMP_WAIT_POLICY", "passive")
+    name = "linear/decoder_nhwc"
+    case = prepare(name, WORKLOADS[name], Inputs("cpu", is_shrunk=True))
+    (tmp_path / "case").write_bytes(pickle.dumps(case))
+    with contextlib.closing(Contender("ONNX Runtime", "onnxruntime", 2)) as peer:
+        process = Path(f"/proc/{peer._process.pid}")
+        before = len(list(process.glob("task/*")))
+        ways, _ = peer.ask("prepare", tmp_path / "case")
+        assert len(ways) > 1
+        assert len(list(process.glob("task/*"))) <= before + 1
+        assert b"OMP_WAIT_POLICY" not in (process / "environ").read_bytes()

@@ -8,6 +8,8 @@ from . import DIRECT, Way, Ways, adding_in_place, reversing, tiled_by_broadcast
 
 Array = NDArray[Any]
 
+_CACHE_LINE = 64
+
 
 def start(threads: int) -> str:
     return np.__version__
@@ -16,7 +18,11 @@ def start(threads: int) -> str:
 def load(array: Array, dtype: str) -> Array:
     if dtype == "bfloat16":
         raise TypeError("it has no bfloat16")
-    return np.array(array)
+    # At the start of a cache line, as the other libraries' tensors are.
+    memory = np.empty(array.nbytes + _CACHE_LINE, np.uint8)
+    copy = np.ndarray(array.shape, array.dtype, memory, -memory.ctypes.data % _CACHE_LINE)
+    copy[...] = array
+    return copy
 
 
 def save(result: Any) -> Array:

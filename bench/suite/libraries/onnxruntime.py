@@ -20,7 +20,12 @@ _ELEMENTWISE = {"logical_and": "And", "logical_not": "Not"}
 
 
 def start(threads: int) -> str:
-    _OPTIONS.intra_op_num_threads = threads
+    if threads == 1:
+        _OPTIONS.intra_op_num_threads = 1
+    else:
+        # With a pool for each session, the idle ones would spin beside the one that is timed.
+        onnxruntime.set_global_thread_pool_sizes(threads, 1)
+        _OPTIONS.use_per_session_threads = False
     _OPTIONS.log_severity_level = 4
     return str(onnxruntime.__version__)
 
