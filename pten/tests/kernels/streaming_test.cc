@@ -2,6 +2,7 @@
 // sweep would be slow at this size.
 #include <cstring>
 #include <numeric>
+#include <span>
 
 #include "pten/tests/support/harness.h"
 
@@ -93,21 +94,32 @@ Tensor Repeated(const Array& pattern, int64_t bytes) {
   return tile(TensorOf(pattern), {bytes / std::ssize(pattern.bytes) + 1, 1});
 }
 
-// Whether the rows of what `call` gives are those of `pattern` in turn, on every target.
+// Whether `call(out)` writes the rows of `pattern` in turn and nothing else, on every target, at
+// the start of a cache line and past it.
 template <class Call>
 testing::AssertionResult Repeats(const Array& pattern, const Call& call) {
-  const int64_t row_bytes = pattern.shape[1] * pattern.element_size();
+  constexpr std::byte kMark{0xff};
+  const DDim shape = call(nullptr).dims();
+  const int64_t row_bytes = shape[1] * pattern.element_size();
+  const Tensor buffer = Empty({shape[0] * row_bytes + 128}, UINT8);
+  const std::span memory(static_cast<std::byte*>(buffer.data()), size_t(buffer.numel()));
   for (const SimdTarget target : simd_targets()) {
     const CPUScope scope({.simd = target});
-    Tensor y = call();
-    auto* const data = static_cast<std::byte*>(y.data());
-    for (int64_t row = 0; row < y.dims()[0]; ++row) {
-      const std::byte* expected = pattern.at(row % pattern.shape[0] * pattern.shape[1]);
-      if (std::memcmp(data + row * row_bytes, expected, size_t(row_bytes)) != 0) {
-        return testing::AssertionFailure() << "row " << row << " on " << ToString(target);
+    for (const int64_t lead : {int64_t{0}, 3 * pattern.element_size()}) {
+      std::memset(memory.data(), int(kMark), memory.size());
+      std::byte* next = memory.data() + lead;
+      Tensor out = from_blob(next, shape, pattern.dtype);
+      call(&out);
+      int64_t mistakes = lead - std::count(memory.data(), next, kMark);
+      for (int64_t row = 0; row < shape[0]; ++row, next += row_bytes) {
+        const std::byte* expected = pattern.at(row % pattern.shape[0] * shape[1]);
+        mistakes += std::memcmp(next, expected, size_t(row_bytes)) != 0;
+      }
+      mistakes += 64 - std::count(next, next + 64, kMark);
+      if (mistakes != 0) {
+        return testing::AssertionFailure() << lead << " bytes on, on " << ToString(target);
       }
     }
-    std::memset(data, 0xff, size_t(y.dims()[0] * row_bytes));  // The next result gets this memory.
   }
   return testing::AssertionSuccess();
 }
@@ -124,21 +136,24 @@ Array Ramps(DataType dtype, const std::vector<int>& rows, int64_t cols) {
 TEST(Streaming, ElementsOfEverySize) {
   SKIP_UNLESS_CPU();
   constexpr int64_t kCols = 3001;
-  for (const DataType dtype : {UINT8, FLOAT16, BFLOAT16, FLOAT64}) {
+  for (const DataType dtype : {UINT8, FLOAT16, BFLOAT16, FLOAT64, COMPLEX128}) {
     const Array pattern = Ramps(dtype, {0, 2}, kCols);
     const Tensor x = Repeated(pattern, kBytes);
     const Tensor first = TensorOf(Ramps(dtype, {0}, kCols));
-    EXPECT_TRUE(Repeats(Sum(pattern, pattern), [&] { return add(x, x); })) << dtype;
+    EXPECT_TRUE(Repeats(Sum(pattern, pattern), [&](Tensor* out) { return add(x, x, out); }))
+        << dtype;
 
     Array in_first_row(BOOL, pattern.shape);
     for (int64_t i = 0; i < kCols; ++i) in_first_row.set(i, 1);
-    EXPECT_TRUE(Repeats(in_first_row, [&] { return equal(x, first); })) << dtype;
+    EXPECT_TRUE(Repeats(in_first_row, [&](Tensor* out) { return equal(x, first, out); })) << dtype;
 
     const Tensor mask = equal(x, first);
     const Tensor other = TensorOf(Ramps(dtype, {7}, kCols));
-    EXPECT_TRUE(Repeats(Ramps(dtype, {7, 2}, kCols), [&] { return where(mask, other, x); }))
+    EXPECT_TRUE(Repeats(Ramps(dtype, {7, 2}, kCols), [&](Tensor* out) {
+      return where(mask, other, x, out);
+    })) << dtype;
+    EXPECT_TRUE(Repeats(AsType(pattern, INT16), [&](Tensor* out) { return cast(x, INT16, out); }))
         << dtype;
-    EXPECT_TRUE(Repeats(AsType(pattern, INT16), [&] { return cast(x, INT16); })) << dtype;
   }
 }
 
@@ -154,8 +169,8 @@ TEST(Streaming, BlendsRaggedRows) {
                                             .align_corners = true,
                                             .axes = {0},
                                             .cubic_coeff_a = 0};
-        EXPECT_TRUE(
-            Repeats(Ramps(dtype, {0, 1, 2, 1}, cols), [&] { return interpolate(x, options); }))
+        EXPECT_TRUE(Repeats(Ramps(dtype, {0, 1, 2, 1}, cols),
+                            [&](Tensor* out) { return interpolate(x, options, out); }))
             << dtype << ", " << cols << " columns, " << mode;
       }
     }
@@ -166,7 +181,7 @@ TEST(Streaming, BlendsRaggedRows) {
 TEST(Streaming, RepeatsRaggedRows) {
   SKIP_UNLESS_CPU();
   for (const DataType dtype : {UINT8, FLOAT64}) {
-    for (const int64_t cols : {21, 333, 2001}) {
+    for (const int64_t cols : {21, 333, 1365, 2001}) {
       const Array pattern = Ramps(dtype, {0, 2}, cols);
       const Tensor x = Repeated(pattern, kBytes / 6);
       std::vector<int64_t> sources(size_t(3 * cols));
@@ -174,7 +189,7 @@ TEST(Streaming, RepeatsRaggedRows) {
       const InterpolateOptions options = {
           .scale_factor = {2, 3}, .convention = Convention::kExact, .axes = {0, 1}};
       EXPECT_TRUE(Repeats(Take(Take(pattern, 0, {0, 0, 1, 1}), 1, sources),
-                          [&] { return interpolate(x, options); }))
+                          [&](Tensor* out) { return interpolate(x, options, out); }))
           << dtype << ", " << cols << " columns";
     }
   }

@@ -59,6 +59,19 @@ HWY_INLINE void MoveRun(const std::byte* from, std::byte* to, int64_t bytes) {
 }
 
 #if HWY_TARGET != HWY_SCALAR
+// Block i is the 16 bytes at `first + i * stride`.
+template <class D>
+HWY_INLINE hn::Vec<D> LoadBlocks(D d, const std::byte* first, int64_t stride) {
+  constexpr int64_t kHalf = hn::MaxLanes(D()) * sizeof(hn::TFromD<D>) / 32;
+  if constexpr (kHalf == 0) {
+    return hn::LoadU(d, As<hn::TFromD<D>>(first));
+  } else {
+    const hn::Half<D> half;
+    return hn::Combine(d, LoadBlocks(half, first + kHalf * stride, stride),
+                       LoadBlocks(half, first, stride));
+  }
+}
+
 // Transposes the square that each 16 bytes of `lines` make, by riffling the top half with the
 // bottom log2(side) times.
 template <class D>

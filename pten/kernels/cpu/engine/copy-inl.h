@@ -43,18 +43,6 @@ void Interleave(Patch from, Patch to, int64_t rows) {
   }
 }
 
-// 16 bytes down the first column of each square that a vector spans.
-template <class D, class T = hn::TFromD<D>>
-HWY_INLINE hn::Vec<D> LoadDownSquares(D d, Patch from) {
-  if constexpr (hn::MaxLanes(D()) * sizeof(T) <= 16) {
-    return hn::LoadU(d, As<T>(from.data));
-  } else {
-    const hn::Half<D> half;
-    const Patch right = from.Sub(0, static_cast<int64_t>(hn::Lanes(half)));
-    return Combine(d, LoadDownSquares(half, right), LoadDownSquares(half, from));
-  }
-}
-
 // Transposes squares with sides of 16 bytes, as many abreast as make kBytes. Their source is packed
 // down the rows.
 template <int64_t kSize, int64_t kBytes = 16>
@@ -64,7 +52,8 @@ HWY_INLINE void TransposeSquare([[maybe_unused]] Patch from, [[maybe_unused]] Pa
   constexpr int64_t kSide = 16 / kSize;
   const hn::FixedTag<T, kBytes / kSize> d;
   hn::Vec<decltype(d)> lines[kSide];
-  for (int64_t i = 0; i < kSide; ++i) lines[i] = LoadDownSquares(d, from.Sub(0, i));
+  for (int64_t i = 0; i < kSide; ++i)
+    lines[i] = LoadBlocks(d, from.at(0, i), kSide * from.col_stride);
   TransposeBlocks(d, lines);
   for (int64_t i = 0; i < kSide; ++i) hn::StoreU(lines[i], d, As<T>(to.at(i)));
 #endif

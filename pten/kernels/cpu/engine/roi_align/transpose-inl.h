@@ -10,19 +10,6 @@ namespace pten::cpu::HWY_NAMESPACE {
 
 #if HWY_TARGET != HWY_SCALAR && HWY_TARGET != HWY_EMU128
 
-// Block i is the 16 bytes at `first + i * stride`.
-template <class D>
-HWY_INLINE hn::Vec<D> LoadBlocks(D d, const std::byte* first, int64_t stride) {
-  constexpr int64_t kHalf = hn::MaxLanes(D()) * sizeof(hn::TFromD<D>) / 32;
-  if constexpr (kHalf == 0) {
-    return hn::LoadU(d, As<hn::TFromD<D>>(first));
-  } else {
-    const hn::Half<D> half;
-    return hn::Combine(d, LoadBlocks(half, first + kHalf * stride, stride),
-                       LoadBlocks(half, first, stride));
-  }
-}
-
 // Transposes the rows from `row` on, in the widest vectors that they fill by more than half.
 template <class D>
 HWY_INLINE void TransposeFrom(D d, int64_t row, Patch from, Patch to, Extent extent) {
