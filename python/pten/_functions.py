@@ -8,13 +8,16 @@ from pten._tensor import Tensor
 from pten._typing import Integers, TensorLike, Tensors
 
 __all__ = [
+    "cpu_cached_bytes",
     "from_dlpack",
     "get_num_threads",
     "infer_op",
     "kernels",
     "op_names",
+    "release_cpu_cache",
     "run_op",
     "selected_rows",
+    "set_cpu_cache_limit",
     "set_num_threads",
 ]
 
@@ -86,3 +89,23 @@ def set_num_threads(count: int) -> None:
 def get_num_threads() -> int:
     """The most threads that one operator uses."""
     return _core.get_num_threads()
+
+
+def set_cpu_cache_limit(limit: int) -> int:
+    """Bounds the bytes of freed memory that are kept for reuse, and returns the previous bound.
+
+    A result that is larger pays for its page faults on every call.
+    """
+    if not 0 <= limit < 2**64:
+        raise ValueError(f"set_cpu_cache_limit: the limit must be in [0, 2**64), but is {limit}")
+    return _core.set_cpu_cache_limit(limit)
+
+
+def cpu_cached_bytes() -> int:
+    """The bytes of freed memory that are kept now."""
+    return _core.cpu_cached_bytes()
+
+
+def release_cpu_cache() -> None:
+    """Gives the freed memory that is kept back to the system."""
+    _core.release_cpu_cache()

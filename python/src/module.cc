@@ -1,5 +1,6 @@
 // The compiled part of the package. What is public is in python/pten.
 #include "pten/api/include/creation.h"
+#include "pten/backends/cpu/cpu_allocator.h"
 #include "pten/backends/cpu/executor.h"
 #include "python/src/arguments.h"
 #include "python/src/bindings.h"
@@ -43,7 +44,10 @@ NB_MODULE(_core, module) {
   BindByName(module);
   module.def("selected_rows", MakeSelectedRows)
       .def("set_num_threads", SetNumThreads)
-      .def("get_num_threads", get_num_threads);
+      .def("get_num_threads", get_num_threads)
+      .def("set_cpu_cache_limit", set_cpu_cache_limit)
+      .def("cpu_cached_bytes", cpu_cached_bytes)
+      .def("release_cpu_cache", release_cpu_cache);
   module.attr("__version__") = PTEN_VERSION;
 }
 

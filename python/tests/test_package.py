@@ -43,6 +43,23 @@ def test_the_thread_count() -> None:
         pten.set_num_threads(-1)
 
 
+def test_freed_memory_is_kept_up_to_a_limit() -> None:
+    def kept_after_freeing(size):
+        pten.release_cpu_cache()
+        pten.empty([size], "uint8")
+        return pten.cpu_cached_bytes()
+
+    default = pten.set_cpu_cache_limit(1 << 20)
+    try:
+        assert default == 512 << 20
+        assert kept_after_freeing(1 << 20) == 1 << 20
+        assert kept_after_freeing(2 << 20) == 0
+    finally:
+        pten.set_cpu_cache_limit(default)
+    with pytest.raises(ValueError, match="but is -1"):
+        pten.set_cpu_cache_limit(-1)
+
+
 def test_the_stubs_check_calls(tmp_path: Path) -> None:
     program = """
 import pten
