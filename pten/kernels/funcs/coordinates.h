@@ -43,10 +43,13 @@ struct Coordinates {
 
   PT_HOST_DEVICE double ratio() const { return numerator / denominator; }
 
-  PT_HOST_DEVICE double operator()(int64_t j) const {
+  PT_HOST_DEVICE double operator()(int64_t j) const { return At(static_cast<double>(j)); }
+
+  // For loops that count in float64: AVX2 cannot convert a vector of int64.
+  PT_HOST_DEVICE double At(double j) const {
     using Arithmetic = CoordinateArithmetic;
     const double shift = half_pixel ? 0.5 : 0;
-    const double shifted = static_cast<double>(j) + shift;
+    const double shifted = j + shift;
     if (arithmetic == Arithmetic::kFloat32 || arithmetic == Arithmetic::kFloat32Fused) {
       // Float64 holds the product of two float32 exactly.
       double product = shifted * static_cast<float>(ratio());
@@ -58,7 +61,7 @@ struct Coordinates {
       // The sum's drift matters only where it could tip the choice of a pixel.
       const double drift = (shifted + 1) * product * 0x1p-50;
       if (std::fabs(2 * product - std::rint(2 * product)) <= drift) {
-        product = RepeatedSum(shift * ratio(), ratio(), j);
+        product = RepeatedSum(shift * ratio(), ratio(), static_cast<int64_t>(j));
       }
     }
     return offset + product - shift;

@@ -17,21 +17,21 @@ template <CoordinateArithmetic kArithmetic>
 [[gnu::flatten]] void Place(funcs::Coordinates coordinates, int64_t first, int64_t count,
                             double* HWY_RESTRICT positions) {
   coordinates.arithmetic = kArithmetic;
-  for (int64_t j = 0; j < count; ++j) positions[j] = coordinates(first + j);
+  const auto start = static_cast<double>(first);
+  for (int j = 0; j < static_cast<int>(count); ++j) positions[j] = coordinates.At(start + j);
 }
 
 // TapAxis::LinearAt, whose branches the compiler does not vectorize. It rounds `count` up to whole
 // vectors, and leaves the share of the next pixel in place of each position.
-inline void SplitPositions(int64_t inputs, int64_t count, double* positions, int64_t* pixels) {
+inline void SplitPositions(int64_t inputs, int64_t count, double* positions, double* pixels) {
   const hn::ScalableTag<double> d;
-  const hn::RebindToSigned<decltype(d)> integers;
   const auto low = hn::Set(d, -1);
   const auto high = hn::Set(d, std::min(static_cast<double>(inputs) + 1, 0x1p62));
   for (size_t j = 0; j < static_cast<size_t>(count); j += hn::Lanes(d)) {
     const auto position = hn::LoadU(d, positions + j);
     const auto bounded = hn::Min(hn::IfThenElse(hn::Gt(position, low), position, low), high);
     const auto pixel = hn::Floor(bounded);
-    hn::StoreU(hn::ConvertTo(integers, pixel), integers, pixels + j);
+    hn::StoreU(pixel, d, pixels + j);
     hn::StoreU(hn::Sub(bounded, pixel), d, positions + j);
   }
 }
@@ -49,15 +49,13 @@ template <class T, int kTaps>
   double shares[kPlacedAtOnce] = {};
   for (int64_t done = 0; done < table.outputs; done += kPlacedAtOnce) {
     const int64_t count = std::min(kPlacedAtOnce, table.outputs - done);
-    int64_t pixels[kPlacedAtOnce];
+    double pixels[kPlacedAtOnce];
     place(axis.coordinates, first + done, count, shares);
     SplitPositions(axis.in, count, shares, pixels);
-    int64_t sources[kTaps][kPlacedAtOnce];
     T weights[kTaps][kPlacedAtOnce];
     for (int k = 0; k < kTaps; ++k) {
 #pragma GCC unroll 1
       for (int64_t j = 0; j < count; ++j) {
-        sources[k][j] = std::min(std::max<int64_t>(pixels[j] + k + 1 - kTaps / 2, 0), last);
         const double linear = k == 0 ? 1 - shares[j] : shares[j];
         weights[k][j] = static_cast<T>(
             kTaps == 2 ? linear
@@ -67,7 +65,10 @@ template <class T, int kTaps>
     Tap<T>* tap = table.of(done);
 #pragma GCC unroll 1
     for (int64_t j = 0; j < count; ++j) {
-      for (int k = 0; k < kTaps; ++k) *tap++ = {sources[k][j], weights[k][j]};
+      const int64_t source = static_cast<int64_t>(pixels[j]) + 1 - kTaps / 2;
+      for (int k = 0; k < kTaps; ++k) {
+        *tap++ = {std::min(std::max<int64_t>(source + k, 0), last), weights[k][j]};
+      }
     }
   }
 }
