@@ -65,7 +65,7 @@ def field_comments(struct: str, headers: str) -> dict[str, str]:
 
 
 def docstring(op: Operator, headers: str) -> str:
-    declaration = re.search(rf"(?m){COMMENT}PT_API \S+\s+{op.name}\(([^;]*);", headers)
+    declaration = re.search(rf"(?m){COMMENT}PT_API [\w:<>, ]+\s+{op.name}\(([^;]*);", headers)
     if not declaration:
         return ""
     notes: dict[str, str] = {}
@@ -77,10 +77,10 @@ def docstring(op: Operator, headers: str) -> str:
         choices = f"One of {', '.join(map(repr, parameter.choices))}." if parameter.choices else ""
         if note := f"{notes.get(parameter.name, '')} {choices}".strip():
             entries.append(f"{parameter.name}: {note}")
-    if len(op.outputs) > 1:
+    if op.takes_out and len(op.outputs) > 1:
         entries.append(
             f"out: A tensor to write the result into, or ({', '.join(op.outputs)}), each a tensor "
-            "or None. The first is returned."
+            f"or None.{' The first is returned.' if op.returned == 1 else ''}"
         )
     elif op.takes_out:
         entries.append(
@@ -109,6 +109,8 @@ def stub(op: Operator, doc: str) -> str:
         items += [] if op.is_variadic else ["*"]
         items += [f"out: TensorLike{several} | None = None"]
     result = "list[Tensor]" if op.gives_list else "Tensor"
+    if op.returned > 1:
+        result = f"tuple[{', '.join(['Tensor'] * op.returned)}]"
     body = textwrap.indent(f'r"""{doc}\n"""', " " * 4)
     return f"def {op.name}({', '.join(items)}) -> {result}:\n{body}\n"
 

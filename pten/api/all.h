@@ -8,6 +8,7 @@
 #include "pten/api/include/elementwise.h"
 #include "pten/api/include/indexing.h"
 #include "pten/api/include/normalization.h"
+#include "pten/api/include/operators.h"
 #include "pten/api/include/reduce.h"
 #include "pten/api/include/repeat.h"
 #include "pten/api/include/resize.h"

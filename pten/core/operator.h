@@ -15,9 +15,12 @@
 //   MetaTensor* for each of kOutputs   DenseTensor*                  Tensor* = nullptr
 //   vector<MetaTensor>* alone          const vector<DenseTensor*>&   vector<Tensor>* = nullptr
 //
-// The API function returns its first output, or the list.
+// The API function returns the list, or its first output, or a tuple of the first `kReturned`. A
+// size that depends on the data is kUnknownDim in infermeta, and the kernel sets it. Such an
+// operator takes no output pointers, and neither does a view.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string_view>
@@ -56,7 +59,9 @@ enum class Aliasing : uint8_t {
 /// The base of every descriptor, which overrides what differs.
 struct Operator {
   static constexpr std::string_view kOutputs[] = {"out"};
+  static constexpr size_t kReturned = 1;
   static constexpr KeyDataType kKeyDataType = KeyDataType::kFirstInput;
+  static constexpr auto Promote = nullptr;
   static constexpr Aliasing kAliasing = Aliasing::kNone;
 };
 

@@ -17,6 +17,7 @@ class Operator(NamedTuple):
     name: str
     parameters: list[Parameter]
     outputs: list[str]
+    returned: int
     gives_list: bool
     takes_out: bool
     is_variadic: bool

@@ -1,7 +1,7 @@
 // Giving up and taking Python's global lock, safely also while the interpreter exits.
 #pragma once
 
-#include <Python.h>
+#include <nanobind/nanobind.h>
 #include <unistd.h>
 
 #include <cstdint>
@@ -35,6 +35,8 @@ class ReleasedGil {
  private:
   PyThreadState* state_;
 };
+
+using WithoutGil = nanobind::call_guard<ReleasedGil>;
 
 // Drops a reference from any thread. Once the interpreter has ended, there is nothing to drop.
 inline void DropFromAnyThread(PyObject* object) noexcept {

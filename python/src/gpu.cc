@@ -12,13 +12,11 @@ namespace {
 
 thread_local std::deque<GPUScope> scopes;
 
-// The GIL is released in all that may wait for the device.
-using WithoutGil = nb::call_guard<ReleasedGil>;
-
 }  // namespace
 
 bool HasOwnStream() { return !scopes.empty(); }
 
+// The GIL is released in all that may wait for the device.
 void BindGpu(nb::module_& module, TensorClass& tensor) {
   module.def("gpu_count", gpu_count)
       .def("gpu_cached_bytes", gpu_cached_bytes)

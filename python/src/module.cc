@@ -45,9 +45,9 @@ NB_MODULE(_core, module) {
   module.def("selected_rows", MakeSelectedRows)
       .def("set_num_threads", SetNumThreads)
       .def("get_num_threads", get_num_threads)
-      .def("set_cpu_cache_limit", set_cpu_cache_limit)
+      .def("set_cpu_cache_limit", set_cpu_cache_limit, WithoutGil())
       .def("cpu_cached_bytes", cpu_cached_bytes)
-      .def("release_cpu_cache", release_cpu_cache);
+      .def("release_cpu_cache", release_cpu_cache, WithoutGil());
   module.attr("__version__") = PTEN_VERSION;
 }
 

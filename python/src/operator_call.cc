@@ -163,10 +163,11 @@ nb::object CallOperator(const api::OpInfo& op, std::span<PyObject* const> argume
     return bound->Run(converted.inputs(), outputs);
   }();
 
-  if (op.gives_list) {
+  if (op.gives_list || op.returned > 1) {
+    if (!op.gives_list) results.resize(op.returned);
     nb::list list;
     for (Tensor& result : results) list.append(ToPython(std::move(result)));
-    return list;
+    return op.gives_list ? nb::object(list) : nb::tuple(list);
   }
   if (given.out.is_valid() && HeldTensor(given.out) != nullptr) return nb::borrow(given.out);
   return ToPython(std::move(results[0]));

@@ -82,8 +82,8 @@ nb::list DescribeOperators() {
                                        ToList(parameter.choices), parameter.has_default,
                                        DefaultOf(parameter)));
     }
-    operators.append(nb::make_tuple(name, parameters, ToList(op.outputs), op.gives_list,
-                                    op.takes_out, IsVariadic(op)));
+    operators.append(nb::make_tuple(name, parameters, ToList(op.outputs), op.returned,
+                                    op.gives_list, op.takes_out, IsVariadic(op)));
   }
   return operators;
 }

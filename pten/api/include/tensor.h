@@ -151,10 +151,6 @@ class PT_API Tensor final {
   Tensor subtract(const Tensor& other) const;
   Tensor multiply(const Tensor& other) const;
   Tensor divide(const Tensor& other) const;
-  Tensor operator+(const Tensor& other) const { return add(other); }
-  Tensor operator-(const Tensor& other) const { return subtract(other); }
-  Tensor operator*(const Tensor& other) const { return multiply(other); }
-  Tensor operator/(const Tensor& other) const { return divide(other); }
   Tensor cast(DataType dtype) const;
   Tensor contiguous() const;
   Tensor transpose(const IntArray& perm) const;

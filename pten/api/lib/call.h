@@ -10,6 +10,7 @@
 #include "pten/api/lib/device.h"
 #include "pten/api/lib/operand.h"
 #include "pten/api/lib/output.h"
+#include "pten/api/lib/protocol.h"
 #include "pten/api/lib/trace_timer.h"
 #include "pten/core/check.h"
 #include "pten/kernels/lookup.h"
@@ -79,10 +80,9 @@ template <class Op, class... Args>
   return outputs.Take();
 }
 
-// `out` is the caller's output or null, and for several outputs a braced list of those.
 template <class Op, class... Args>
-typename OutputsOf<Op>::Returned Call(typename OutputsOf<Op>::Given out, const Args&... args) {
-  const KernelSet& kernels = KernelsOf<Op>();
+auto CheckAndDispatch(const KernelSet& kernels, typename OutputsOf<Op>::Given out,
+                      const Args&... args) {
   return NamingErrors(kernels.name(), [&] {
     return [&]<size_t... kIndex>(std::index_sequence<kIndex...>) {
       (CheckArgument(args, Op::kArguments[kIndex].name), ...);
@@ -90,6 +90,12 @@ typename OutputsOf<Op>::Returned Call(typename OutputsOf<Op>::Given out, const A
     }
     (std::index_sequence_for<Args...>());
   });
+}
+
+// `out` is the caller's output or null, and for several outputs a braced list of those.
+template <class Op, class... Args>
+typename OutputsOf<Op>::Returned Call(typename OutputsOf<Op>::Given out, const Args&... args) {
+  return CheckAndDispatch<ProtocolOf<Op>>(KernelsOf<Op>(), out, args...);
 }
 
 }  // namespace pten::api

@@ -44,6 +44,7 @@ class BoundOp {
 struct OpInfo {
   std::vector<ParameterInfo> parameters;  // An options struct counts as its fields.
   std::span<const std::string_view> outputs;
+  size_t returned = 1;  // Of the outputs, from the first.
   bool gives_list = false;
   bool takes_out = false;
   Aliasing aliasing = Aliasing::kNone;

@@ -47,11 +47,14 @@ void Output::DeliverToCaller() const {
   KernelFor<ops::assign>(context, result_->dtype())(context, *result_, target_);
 }
 
+void CheckListLength(const std::vector<Tensor>& out, size_t length) {
+  PT_CHECK(out.empty() || out.size() == length, kInvalidArgument,
+           "out must be a list of {} tensors, like the result, but has {}", length, out.size());
+}
+
 void ListedOutputs::Create(const std::vector<MetaTensor>& metas) {
   const bool is_given = given_ != nullptr && !given_->empty();
-  PT_CHECK(!is_given || given_->size() == metas.size(), kInvalidArgument,
-           "out must be a list of {} tensors, like the result, but has {}", metas.size(),
-           given_->size());
+  if (is_given) CheckListLength(*given_, metas.size());
   outputs_.reserve(metas.size());
   for (size_t i = 0; i < metas.size(); ++i) {
     results_.push_back(outputs_.emplace_back(is_given ? &(*given_)[i] : nullptr, "out").result());

@@ -6,6 +6,7 @@
 #include <memory>
 #include <span>
 #include <string_view>
+#include <tuple>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -68,15 +69,20 @@ class Output {
 };
 
 // The outputs that `Op::kOutputs` names. `Infer` and `Compute` pass them to a function.
-template <class Op, class = std::make_index_sequence<std::size(Op::kOutputs)>>
+template <class Op, class = std::make_index_sequence<std::size(Op::kOutputs)>,
+          class = std::make_index_sequence<Op::kReturned>>
 class FixedOutputs;
 
-template <class Op, size_t... kIndex>
-class FixedOutputs<Op, std::index_sequence<kIndex...>> {
+template <class Op, size_t... kIndex, size_t... kReturned>
+class FixedOutputs<Op, std::index_sequence<kIndex...>, std::index_sequence<kReturned...>> {
+  template <size_t>
+  using TensorAt = Tensor;
+
  public:
   static constexpr size_t kParameters = sizeof...(kIndex);
   using Given = std::conditional_t<kParameters == 1, Tensor*, std::array<Tensor*, kParameters>>;
-  using Returned = Tensor;
+  using Returned =
+      std::conditional_t<Op::kReturned == 1, Tensor, std::tuple<TensorAt<kReturned>...>>;
 
   [[gnu::always_inline]] explicit FixedOutputs(Given given)
       : outputs_{Output(std::array<Tensor*, kParameters>{given}[kIndex], Op::kOutputs[kIndex])...} {
@@ -85,11 +91,14 @@ class FixedOutputs<Op, std::index_sequence<kIndex...>> {
   void Infer(const auto& infer) { infer(outputs_[kIndex].result()->mutable_meta()...); }
   void Compute(const auto& kernel) { kernel(outputs_[kIndex].result()...); }
   std::span<Output, kParameters> each() { return outputs_; }
-  Tensor Take() { return outputs_[0].Take(); }
+  Returned Take() { return Returned(outputs_[kReturned].Take()...); }
 
  private:
   std::array<Output, kParameters> outputs_;
 };
+
+// Throws unless the caller's list is empty, or has the length of the result.
+void CheckListLength(const std::vector<Tensor>& out, size_t length);
 
 // A list, whose length infermeta decides. An empty list of the caller's grows to that length.
 class ListedOutputs {

@@ -1,5 +1,7 @@
 #include "pten/api/lib/register_op.h"
 
+#include "pten/api/include/elementwise.h"
+
 namespace pten::api {
 namespace {
 
@@ -40,6 +42,16 @@ Attribute AttributeFor(const Arg& parameter, const Argument& argument) {
   if (argument.value != nullptr) return *argument.value;
   PT_CHECK(!IsRequired(parameter), kNotFound, "attribute {} is missing", parameter.name);
   return DefaultOf(parameter);
+}
+
+void Deliver(Tensor result, Tensor* out) {
+  *out = out->defined() ? assign(result, out) : std::move(result);
+}
+
+void Deliver(std::vector<Tensor> results, std::vector<Tensor>* out) {
+  CheckListLength(*out, results.size());
+  out->resize(results.size());
+  for (size_t i = 0; i < results.size(); ++i) Deliver(std::move(results[i]), &(*out)[i]);
 }
 
 void AddParameter(ParameterInfo parameter, const Arg& arg, OpInfo* op) {

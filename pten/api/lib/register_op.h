@@ -13,7 +13,6 @@
 #include <variant>
 #include <vector>
 
-#include "pten/api/include/elementwise.h"
 #include "pten/api/lib/call.h"
 #include "pten/api/lib/op_registry.h"
 #include "pten/core/kernel_registry.h"
@@ -22,7 +21,7 @@
 #define PT_REGISTER_OP(name)                                                                  \
   PT_DETAIL_REGISTRAR static void RegisterOp_##name() {                                       \
     const auto call = [](const auto&... args) -> decltype(API::name(args...)) { return {}; }; \
-    ::pten::api::Binder<ops::name, API::name>::Register<decltype(call)>(#name);               \
+    ::pten::api::RegisterOperator<ops::name, API::name, decltype(call)>(#name);               \
   }                                                                                           \
   static_assert(true)
 
@@ -34,6 +33,10 @@ Attribute AttributeFor(const Arg& parameter, const Argument& argument);
 // Appends `parameter` to those of `op`, with the default in a descriptor or in an options struct.
 void AddParameter(ParameterInfo parameter, const Arg& arg, OpInfo* op);
 void AddParameter(ParameterInfo parameter, const Attribute& default_value, OpInfo* op);
+
+// For an API function that takes no `out`. A result is copied into a tensor that is defined.
+void Deliver(Tensor result, Tensor* out);
+void Deliver(std::vector<Tensor> results, std::vector<Tensor>* out);
 
 // Names stand for enums, so that a binding need not know their types.
 template <class T>
@@ -67,11 +70,18 @@ class Parameter {
   std::decay_t<T> value_;
 };
 
-// An options struct, whose fields are attributes of their own.
-template <class Op, class Options>
-requires requires(Options options) {
+template <class Options, class Op>
+concept OptionsOf = requires(Options options) {
   Op::VisitOptions(options, [](auto, auto&) {});
+};
+
+template <class Op, class... Types>
+constexpr bool TakesOptions(void (* /*infer_meta*/)(Types...)) {
+  return (OptionsOf<std::decay_t<Types>, Op> || ...);
 }
+
+// An options struct, whose fields are attributes of their own.
+template <class Op, OptionsOf<Op> Options>
 class Parameter<Op, const Options&> {
  public:
   using ApiType = const Options&;
@@ -156,45 +166,45 @@ std::tuple<Types...> ParametersOf(void (*infer_meta)(Types...));
 template <class Op>
 using ParameterTypes = decltype(ParametersOf(Op::InferMeta));
 
-template <class Op, auto kFunction,
+template <class Op, class Function,
           class = std::make_index_sequence<std::tuple_size_v<ParameterTypes<Op>> -
                                            OutputsOf<Op>::kParameters>,
           class = std::make_index_sequence<OutputsOf<Op>::kParameters>>
 class Binder;
 
-// `kFunction` is the API function, which may do more than `Call`.
-template <class Op, auto kFunction, size_t... kIndex, size_t... kOutput>
-class Binder<Op, kFunction, std::index_sequence<kIndex...>, std::index_sequence<kOutput...>> final
+// `Function` points to the API function, which may do more than `Call`.
+template <class Op, class Function, size_t... kIndex, size_t... kOutput>
+class Binder<Op, Function, std::index_sequence<kIndex...>, std::index_sequence<kOutput...>> final
     : public BoundOp {
  public:
   template <class Caller>
-  static void Register(const char* name) {
-    static_assert(
-        kTakesOut || std::is_same_v<decltype(kFunction), Returned (*)(ApiType<kIndex>...)>,
-        "the API function's parameters are not those of its infermeta function");
+  static constexpr void CheckDeclaration() {
+    static_assert(kTakesOut || std::is_same_v<Function, Returned (*)(ApiType<kIndex>...)>,
+                  "the API function's parameters are not those of its infermeta function");
     static_assert(!(kTakesOut && Op::kAliasing == Aliasing::kView),
                   "an operator that returns a view cannot take `out`");
-    static_assert(kTakesOut || sizeof...(kOutput) == 1,
-                  "an operator with several outputs must take a pointer for each");
+    static_assert(kTakesOut || sizeof...(kOutput) == Op::kReturned,
+                  "an operator must return each output, or take a pointer for each");
     static_assert(std::size(Op::kArguments) == sizeof...(kIndex),
                   "kArguments must name each parameter");
     static_assert(
         ((HasDefault(kIndex) == Accepts<Caller>(std::make_index_sequence<kIndex>())) && ...),
         "the API function and kArguments must give defaults to the same parameters");
+  }
 
+  static OpInfo& Describe(const char* name) {
     OpInfo& info = Operators()[name];
     (At<kIndex>::Describe(Op::kArguments[kIndex], &info), ...);
     info.outputs = Op::kOutputs;
+    info.returned = Op::kReturned;
     info.gives_list = kGivesList;
     info.takes_out = kTakesOut;
     info.aliasing = Op::kAliasing;
-    info.bind = [](const Argument* arguments) -> std::unique_ptr<BoundOp> {
-      return std::make_unique<Binder>(arguments);
-    };
+    return info;
   }
 
-  explicit Binder(const Argument* next)
-      : parameters_{At<kIndex>(Op::kArguments[kIndex], &next)...} {}
+  Binder(Function function, const Argument* next)
+      : function_(function), parameters_{At<kIndex>(Op::kArguments[kIndex], &next)...} {}
 
   std::vector<MetaTensor> Infer(std::span<const MetaTensor> inputs) const override {
     std::vector<MetaTensor> metas(kGivesList ? 0 : sizeof...(kOutput));
@@ -207,9 +217,12 @@ class Binder<Op, kFunction, std::index_sequence<kIndex...>, std::index_sequence<
     std::vector<Tensor> results(outputs.begin(), outputs.end());
     if (!kGivesList) results.resize(sizeof...(kOutput));
     if constexpr (kTakesOut) {
-      kFunction(std::get<kIndex>(parameters_).From(inputs)..., PointerTo(results, kOutput)...);
+      function_(std::get<kIndex>(parameters_).From(inputs)..., PointerTo(results, kOutput)...);
+    } else if constexpr (Op::kReturned == 1) {
+      Deliver(function_(std::get<kIndex>(parameters_).From(inputs)...), PointerTo(results, 0));
     } else {
-      Deliver(kFunction(std::get<kIndex>(parameters_).From(inputs)...), PointerTo(results, 0));
+      Returned returned = function_(std::get<kIndex>(parameters_).From(inputs)...);
+      (Deliver(std::move(std::get<kOutput>(returned)), &results[kOutput]), ...);
     }
     return results;
   }
@@ -221,11 +234,11 @@ class Binder<Op, kFunction, std::index_sequence<kIndex...>, std::index_sequence<
   using ApiType = typename At<kAt>::ApiType;
   using Returned = typename OutputsOf<Op>::Returned;
   template <size_t>
-  using OutPointer = Returned*;
+  using OutPointer = std::conditional_t<GivesList(Op::InferMeta), std::vector<Tensor>, Tensor>*;
 
   static constexpr bool kGivesList = GivesList(Op::InferMeta);
   static constexpr bool kTakesOut =
-      std::is_same_v<decltype(kFunction), Returned (*)(ApiType<kIndex>..., OutPointer<kOutput>...)>;
+      std::is_same_v<Function, Returned (*)(ApiType<kIndex>..., OutPointer<kOutput>...)>;
 
   // The output parameter at `index`, among the flattened `outputs`.
   static auto* PointerTo(auto& outputs, [[maybe_unused]] size_t index) {
@@ -236,11 +249,6 @@ class Binder<Op, kFunction, std::index_sequence<kIndex...>, std::index_sequence<
     }
   }
 
-  // For an API function that takes no `out`.
-  static void Deliver(const Tensor& result, Tensor* out) {
-    *out = out->defined() ? assign(result, out) : result;
-  }
-
   static constexpr bool HasDefault(size_t index) {
     return !std::holds_alternative<Arg::Required>(Op::kArguments[index].default_value);
   }
@@ -249,7 +257,19 @@ class Binder<Op, kFunction, std::index_sequence<kIndex...>, std::index_sequence<
     return std::is_invocable_v<Caller, ApiType<kGiven>...>;
   }
 
+  Function function_;
   std::tuple<At<kIndex>...> parameters_;
 };
+
+template <class Op, auto kFunction, class Caller>
+void RegisterOperator(const char* name) {
+  // A protocol cannot hold the template that visits an options struct.
+  constexpr bool kHasOptions = TakesOptions<Op>(Op::InferMeta);
+  using Bound = Binder<std::conditional_t<kHasOptions, Op, ProtocolOf<Op>>, decltype(kFunction)>;
+  Bound::template CheckDeclaration<Caller>();
+  Bound::Describe(name).bind = [](const Argument* arguments) -> std::unique_ptr<BoundOp> {
+    return std::make_unique<Bound>(kFunction, arguments);
+  };
+}
 
 }  // namespace pten::api
