@@ -4,6 +4,7 @@ import argparse
 import re
 from collections.abc import Iterator
 
+from ..suite.everyday import EVERYDAY
 from ..suite.inputs import Inputs
 from ..suite.neighbours import NEIGHBOURS
 from ..suite.problems import Workload
@@ -11,7 +12,7 @@ from ..suite.workloads import WORKLOADS
 from .case import Case
 from .prepare import prepare
 
-SUITES = {"models": WORKLOADS, "neighbours": NEIGHBOURS}
+SUITES = {"models": WORKLOADS, "neighbours": NEIGHBOURS, "everyday": EVERYDAY}
 THREAD_COUNTS = (1, 2)
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 # Fractions of the largest magnitude. They find a wrong pixel, and leave rounding to the tests:
 # PyTorch fuses the arithmetic of coordinates, and keeps some intermediates in 16 bits.
-TOLERANCES = {"float32": 1e-3, "float16": 2**-9, "bfloat16": 2**-6}
+TOLERANCES = {"float64": 1e-9, "float32": 1e-3, "float16": 2**-9, "bfloat16": 2**-6}
 
 
 class Disagreement(Exception):

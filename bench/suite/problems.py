@@ -41,6 +41,21 @@ def by_name(families: Mapping[str, Mapping[str, Workload]]) -> dict[str, Workloa
     }
 
 
+def calls(
+    inputs: Mapping[str, torch.Tensor],
+    is_exact: bool = True,
+    share_read: float = 1,
+    **by_library: str | list[str],
+) -> Problem:
+    """One expression or several for each library, by the name of its module in `libraries`:
+
+    calls({"x": x}, pten="pten.abs(x)", torch="x.abs()", onnxruntime="node('Abs', x)")
+    """
+    expressions = {k: [v] if isinstance(v, str) else v for k, v in by_library.items()}
+    attrs = {"names": list(inputs), "expressions": expressions}
+    return Problem("calls", list(inputs.values()), attrs, is_exact, share_read)
+
+
 def _stored(images: torch.Tensor, last: bool) -> torch.Tensor:
     return images.movedim(1, -1).contiguous() if last else images
 

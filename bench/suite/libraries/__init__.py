@@ -4,11 +4,15 @@ A module has a function for each operator of `problems` that the library has. It
 and attributes, and yields the ways to compute the result, of which the fastest counts. Each way
 allocates its result, and packs it if it is a view.
 
+The operator `calls` needs no function. Its problem spells out each library's ways as expressions,
+which see their inputs and the names in that library's module, unless it has a `compile_call`.
+
 To run in a process of its own, a module also has `start(threads)`, which gives its version, and
 `load(array, dtype)` and `save(result)`, which convert tensors. NumPy holds bfloat16 as float32.
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from types import ModuleType
 from typing import Any, NamedTuple
 
@@ -30,8 +34,17 @@ class Way(NamedTuple):
 Ways = Iterator[Way]
 
 
+def _compile_call(library: ModuleType, expression: str, inputs: Mapping[str, Any]) -> Way:
+    return Way(expression, eval(f"lambda: {expression}", {**vars(library), **inputs}))
+
+
 def ways(library: ModuleType, op: str, inputs: Sequence[Any], attrs: Mapping[str, Any]) -> Ways:
-    if hasattr(library, op):
+    if op == "calls":
+        named = dict(zip(attrs["names"], inputs, strict=True))
+        compile_call = getattr(library, "compile_call", partial(_compile_call, library))
+        for expression in attrs["expressions"].get(library.__name__.rpartition(".")[2], []):
+            yield compile_call(expression, named)
+    elif hasattr(library, op):
         yield from getattr(library, op)(*inputs, **attrs)
 
 

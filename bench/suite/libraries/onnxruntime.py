@@ -1,6 +1,6 @@
 """Each way is a small graph, whose session is made before it is timed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
@@ -49,10 +49,13 @@ class _Graph:
         self._constants.append(onnx.numpy_helper.from_array(np.asarray(value), name))
         return name
 
+    def nodes(self, op: str, *inputs: Any, outputs: int, **attrs: Any) -> list[str]:
+        names = [f"node{len(self._nodes)}_{i}" for i in range(outputs)]
+        self._nodes.append(onnx.helper.make_node(op, [*map(self._named, inputs)], names, **attrs))
+        return names
+
     def node(self, op: str, *inputs: Any, **attrs: Any) -> str:
-        name = f"node{len(self._nodes)}"
-        self._nodes.append(onnx.helper.make_node(op, [*map(self._named, inputs)], [name], **attrs))
-        return name
+        return self.nodes(op, *inputs, outputs=1, **attrs)[0]
 
     def way(self, *outputs: str, name: str = DIRECT, is_last: bool = False) -> Way:
         inputs = [
@@ -67,6 +70,14 @@ class _Graph:
         model = onnx.helper.make_model_gen_version(graph, opset_imports=opsets)
         session = onnxruntime.InferenceSession(model.SerializeToString(), _OPTIONS)
         return Way(name, partial(session.run, outputs, self._feeds), is_last)
+
+
+def compile_call(expression: str, inputs: Mapping[str, Array]) -> Way:
+    """The expression builds a graph: `node("Exp", x)`, or `nodes("TopK", x, [5], outputs=2)`."""
+    graph = _Graph()
+    names = {name: graph.input(x) for name, x in inputs.items()}
+    outputs = eval(expression, {"np": np, "node": graph.node, "nodes": graph.nodes, **names})
+    return graph.way(*([outputs] if isinstance(outputs, str) else outputs), name=expression)
 
 
 def _single(op: str, inputs: list[Array], *constants: Any, **attrs: Any) -> Way:
