@@ -1,7 +1,10 @@
 // Operators on boxes.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <optional>
+#include <vector>
 
 #include "pten/core/int_array.h"
 #include "pten/core/meta_tensor.h"
@@ -14,6 +17,16 @@ PT_API void RoiAlignInferMeta(const MetaTensor& x, const MetaTensor& boxes,
                               const MetaTensor& boxes_num, const IntArray& output_size,
                               double spatial_scale, int64_t sampling_ratio, bool aligned,
                               DataLayout data_format, RoiAlignMode mode, MetaTensor* out);
+PT_API void MultiscaleRoiAlignInferMeta(const std::vector<const MetaTensor*>& features,
+                                        const MetaTensor& boxes, const MetaTensor& boxes_num,
+                                        const IntArray& output_size,
+                                        const MultiscaleRoiAlignOptions& options, MetaTensor* out);
+PT_API void PasteMasksInferMeta(const MetaTensor& masks, const MetaTensor& boxes,
+                                const IntArray& image_size, std::optional<double> threshold,
+                                int padding, MetaTensor* out);
+
+/// The spatial scale, given or inferred, of entry `level` of the features, which has `height` rows.
+double ScaleOfLevel(size_t level, int64_t height, const MultiscaleRoiAlignOptions& options);
 
 /// The check that needs data, for kernels to make: `boxes_num`, which has an entry for each of
 /// `images`, shares out exactly `boxes`.
@@ -32,6 +45,31 @@ struct roi_align : Operator {
                                        {"aligned", true},
                                        {"data_format", "NCHW"},
                                        {"mode", "avg"}};
+};
+
+struct multiscale_roi_align : Operator {
+  static constexpr auto InferMeta = MultiscaleRoiAlignInferMeta;
+  static constexpr Arg kArguments[] = {
+      {"features"}, {"boxes"}, {"boxes_num"}, {"output_size"}, {"options"}};
+
+  template <class Visitor>
+  static void VisitOptions(MultiscaleRoiAlignOptions& options, const Visitor& visit) {
+    auto& [image_size, scales, sampling_ratio, canonical_scale, canonical_level, aligned,
+           data_format] = options;
+    visit("image_size", image_size);
+    visit("scales", scales);
+    visit("sampling_ratio", sampling_ratio);
+    visit("canonical_scale", canonical_scale);
+    visit("canonical_level", canonical_level);
+    visit("aligned", aligned);
+    visit("data_format", data_format);
+  }
+};
+
+struct paste_masks : Operator {
+  static constexpr auto InferMeta = PasteMasksInferMeta;
+  static constexpr Arg kArguments[] = {
+      {"masks"}, {"boxes"}, {"image_size"}, {"threshold", Arg::Empty{}}, {"padding", 1}};
 };
 
 }  // namespace ops

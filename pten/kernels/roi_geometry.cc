@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "pten/core/check.h"
+#include "pten/infermeta/detection.h"
 #include "pten/kernels/views.h"
 
 namespace pten {
@@ -23,6 +24,20 @@ int64_t EntriesOf(const funcs::RoiGeometry& geometry, int64_t taps) {
 }
 
 }  // namespace
+
+void SetRoiAlignInputs(const KernelKey& key, Kernel* kernel) {
+  using enum DataType;
+  kernel->InputAt(0).AcceptStrides();
+  kernel->InputAt(1).SetDataType(key.dtype() == FLOAT64 ? FLOAT64 : FLOAT32);
+  kernel->InputAt(2).SetDataType(INT64);
+  kernel->InputAt(2).SetBackend(Backend::CPU);
+}
+
+std::span<const int64_t> CheckedCounts(const DenseTensor& boxes_num, const DenseTensor& boxes) {
+  const std::span<const int64_t> counts(boxes_num.data<int64_t>(), boxes_num.numel());
+  CheckBoxesNum(counts.data(), std::ssize(counts), boxes.dims()[0]);
+  return counts;
+}
 
 DenseTensor AsPixels(const DenseTensor& tensor, DataLayout layout) {
   return IsChannelsLast(layout) ? tensor : Permuted(tensor, {0, 2, 3, 1});

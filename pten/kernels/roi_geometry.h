@@ -2,12 +2,20 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 
 #include "pten/core/dense_tensor.h"
+#include "pten/core/kernel.h"
 #include "pten/infermeta/detection_options.h"
 #include "pten/kernels/funcs/roi_align.h"
 
 namespace pten {
+
+// Asks for the images as they lie, the boxes in the compute type, and their counts on the host.
+void SetRoiAlignInputs(const KernelKey& key, Kernel* kernel);
+
+// The entries of `boxes_num`. Throws unless they share out exactly the rows of `boxes`.
+std::span<const int64_t> CheckedCounts(const DenseTensor& boxes_num, const DenseTensor& boxes);
 
 // A view of `tensor`, whose shape follows `layout`, as [N, H, W, C].
 DenseTensor AsPixels(const DenseTensor& tensor, DataLayout layout);

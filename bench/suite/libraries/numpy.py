@@ -91,3 +91,17 @@ def flip(x: Array, axis: int) -> Ways:
 
 def transpose(x: Array, order: list[int]) -> Ways:
     yield Way(DIRECT, lambda: x.transpose(order).copy())
+
+
+def scale_plane(plane: Array, mean: float, std: float, out: Array) -> None:
+    np.multiply(plane, np.float32(1 / 255 / std), out=out)
+    if mean:
+        out -= np.float32(mean / std)
+
+
+def scale_planes(x: Array, mean: list[float], std: list[float], swap: bool, dtype: str) -> Array:
+    planes = (x[..., ::-1] if swap else x).transpose(3, 0, 1, 2)
+    result = np.empty([len(x), len(planes), *x.shape[1:3]], np.float32)
+    for c, plane in enumerate(planes):
+        scale_plane(plane, mean[c % len(mean)], std[c % len(std)], result[:, c])
+    return result.astype(dtype, copy=False)

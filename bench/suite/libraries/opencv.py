@@ -6,9 +6,10 @@ import cv2
 import numpy as np
 
 from . import DIRECT, Way, Ways
-from .numpy import Array, load, save
+from ._letterbox import fit
+from .numpy import Array, load, save, scale_plane, scale_planes
 
-__all__ = ["load", "save"]
+__all__ = ["load", "save", "scale_planes"]
 
 _MODES = {"nearest": cv2.INTER_NEAREST, "bilinear": cv2.INTER_LINEAR, "bicubic": cv2.INTER_CUBIC}
 
@@ -74,3 +75,38 @@ def flip(x: Array, axis: int) -> Ways:
 
 def transpose(x: Array, order: list[int]) -> Ways:
     yield Way(DIRECT, partial(cv2.transposeND, x, order))
+
+
+def _as_dtype(planes: Array, dtype: str) -> Array:
+    if dtype == "float32":
+        return planes
+    halves: Array = cv2.convertFp16(_as_matrix(planes))
+    return halves.view(dtype).reshape(planes.shape)
+
+
+def blob(x: Array, mean: list[float], std: list[float], swap: bool, dtype: str) -> Array:
+    repeats = x.shape[3] // len(mean)
+    options = cv2.dnn.Image2BlobParams()
+    options.mean = [255 * value for value in mean] * repeats
+    options.scalefactor = [1 / 255 / value for value in std] * repeats
+    options.swapRB = swap
+    return _as_dtype(cv2.dnn.blobFromImagesWithParams(list(x), options), dtype)
+
+
+def split_and_scale(x: Array, mean: list[float], std: list[float], swap: bool, dtype: str) -> Array:
+    result = np.empty([len(x), x.shape[3], *x.shape[1:3]], np.float32)
+    for image, planes in zip(x, result, strict=True):
+        for c, plane in enumerate(cv2.split(image)[:: -1 if swap else 1]):
+            scale_plane(plane, mean[c % len(mean)], std[c % len(std)], planes[c])
+    return _as_dtype(result, dtype)
+
+
+def letterboxed(x: Array, side: int, stride: int) -> Array:
+    (height, width), (top, bottom, left, right) = fit(x.shape[1], x.shape[2], side, stride)
+    result = np.empty([len(x), top + height + bottom, left + width + right, x.shape[3]], x.dtype)
+    for image, padded in zip(x, result, strict=True):
+        resized = cv2.resize(image, (width, height), interpolation=cv2.INTER_LINEAR)
+        cv2.copyMakeBorder(
+            resized, top, bottom, left, right, cv2.BORDER_CONSTANT, padded, [114] * 4
+        )
+    return result

@@ -11,6 +11,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from . import DIRECT, Way, Ways, adding_in_place, tiled_by_broadcast
+from ._letterbox import fit
 
 OnImages = Callable[[Tensor], Tensor]
 
@@ -130,3 +131,56 @@ def flip(x: Tensor, axis: int) -> Ways:
 
 def transpose(x: Tensor, order: list[int]) -> Ways:
     yield Way(DIRECT, lambda: x.permute(order).contiguous())
+
+
+def to_tensor_and_normalize(
+    x: Tensor, mean: list[float], std: list[float], swap: bool, dtype: str
+) -> Tensor:
+    planes = x.movedim(3, 1).contiguous()
+    scaled = (planes.flip(1) if swap else planes).float().div_(255)
+    result: Tensor = torchvision.transforms.functional.normalize(scaled, mean, std, inplace=True)
+    return result.to(getattr(torch, dtype))
+
+
+def scale_planes(x: Tensor, mean: list[float], std: list[float], swap: bool, dtype: str) -> Tensor:
+    planes = x.unbind(3)[:: -1 if swap else 1]
+    result = x.new_empty([len(x), len(planes), *x.shape[1:3]], dtype=getattr(torch, dtype))
+    for c, (plane, out) in enumerate(zip(planes, result.unbind(1), strict=True)):
+        out.copy_(plane).mul_(1 / 255 / std[c % len(std)])
+        if any(mean):
+            out.sub_(mean[c] / std[c])
+    return result
+
+
+def _opencv_taps(x: Tensor, axis: int, size: int) -> list[tuple[Tensor, Tensor]]:
+    """Both neighbours along an axis of NHWC images, each with its weight in 11 bits."""
+    centres = torch.arange(size, dtype=torch.float64, device=x.device) + 0.5
+    positions = (centres * (1 / (size / x.shape[axis])) - 0.5).float()
+    if axis == 2:
+        positions = positions.clamp(0, x.shape[axis] - 1)
+    first = positions.floor()
+    return [
+        (
+            x.index_select(axis, (first + k).long().clamp(0, x.shape[axis] - 1)),
+            (2048 * weight).round().int().view(-1, *[1] * (3 - axis)),
+        )
+        for k, weight in enumerate([1 - (positions - first), positions - first])
+    ]
+
+
+def letterboxed(x: Tensor, side: int, stride: int) -> Tensor:
+    """With the bytes of OpenCV's linear resize, which `interpolate` misses by one."""
+    (height, width), margins = fit(x.shape[1], x.shape[2], side, stride)
+    left, right = (pixels * weight for pixels, weight in _opencv_taps(x, 2, width))
+    rows = _opencv_taps((left + right) >> 4, 1, height)
+    upper, lower = (pixels * weight >> 16 for pixels, weight in rows)
+    return functional.pad((upper + lower + 2) >> 2, [0, 0, *margins[2:], *margins[:2]], value=114)
+
+
+def pool_pyramid(
+    levels: list[Tensor], boxes: Tensor, bins: int, image: list[int], last: bool
+) -> Tensor:
+    features = {str(i): x.movedim(3, 1) if last else x for i, x in enumerate(levels)}
+    pooler = torchvision.ops.MultiScaleRoIAlign(list(features), bins, sampling_ratio=2)
+    pooled: Tensor = pooler(features, [boxes], [image])
+    return pooled.movedim(1, 3) if last else pooled

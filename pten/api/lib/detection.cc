@@ -13,4 +13,18 @@ Tensor API::roi_align(const Tensor& x, const Tensor& boxes, const Tensor& boxes_
 }
 PT_REGISTER_OP(roi_align);
 
+Tensor API::multiscale_roi_align(const std::vector<Tensor>& features, const Tensor& boxes,
+                                 const Tensor& boxes_num, const IntArray& output_size,
+                                 const MultiscaleRoiAlignOptions& options, Tensor* out) {
+  return api::Call<ops::multiscale_roi_align>(out, features, boxes, boxes_num, output_size,
+                                              options);
+}
+PT_REGISTER_OP(multiscale_roi_align);
+
+Tensor API::paste_masks(const Tensor& masks, const Tensor& boxes, const IntArray& image_size,
+                        std::optional<double> threshold, int padding, Tensor* out) {
+  return api::Call<ops::paste_masks>(out, masks, boxes, image_size, threshold, padding);
+}
+PT_REGISTER_OP(paste_masks);
+
 }  // namespace pten

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <numeric>
 #include <span>
+#include <vector>
 
 #include "pten/core/ceil_div.h"
 #include "pten/core/kernel_registry.h"
@@ -14,6 +15,7 @@
 #include "pten/kernels/cpu/engine/roi_align/untabled.h"
 #include "pten/kernels/cpu/engine/scratch_budget.h"
 #include "pten/kernels/roi_geometry.h"
+#include "pten/kernels/roi_pyramid.h"
 #include "pten/kernels/views.h"
 
 namespace pten::cpu {
@@ -188,6 +190,22 @@ class RoiAligner {
   const bool may_pack_;
 };
 
+// `images` is [N, H, W, C], and `out` is not empty.
+template <class T>
+void PoolBoxes(const CPUContext& ctx, const DenseTensor& images, const RoiGeometry& geometry,
+               const T* corners, std::span<const int64_t> boxes_num, const DenseTensor& out) {
+  const auto pool_untabled = [&](int64_t image, int64_t box) {
+    PoolUntabled(ctx, geometry, Narrow(images, 0, image, 1), corners + 4 * box,
+                 Narrow(AsPixels(out, out.layout()), 0, box, 1));
+  };
+  const RoiAligner<T> aligner(ctx, images, geometry, out);
+  RoiPlanner<T> planner(ctx, geometry, corners, boxes_num, aligner.plan_options());
+  for (auto plans = planner.Next(pool_untabled); !plans.empty();
+       plans = planner.Next(pool_untabled)) {
+    aligner.Run(plans);
+  }
+}
+
 }  // namespace
 
 template <class T, class Context>
@@ -195,33 +213,41 @@ void RoiAlignKernel(const Context& ctx, const DenseTensor& x, const DenseTensor&
                     const DenseTensor& boxes_num, const IntArray& /*output_size*/,
                     double spatial_scale, int64_t sampling_ratio, bool aligned,
                     DataLayout /*data_format*/, RoiAlignMode mode, DenseTensor* out) {
-  using Real = ComputeType<T>;
-  const std::span counts(boxes_num.data<int64_t>(), boxes_num.numel());
-  CheckBoxesNum(counts.data(), std::ssize(counts), boxes.dims()[0]);
+  const std::span<const int64_t> counts = CheckedCounts(boxes_num, boxes);
   CheckWorthReading(x);
   ctx.Alloc(out);
   if (out->numel() == 0) return;
   const DenseTensor images = AsPixels(x, out->layout());
-  const RoiGeometry geometry =
-      GeometryOf(images, *out, spatial_scale, sampling_ratio, aligned, mode);
-  const Real* corners = boxes.data<Real>();
-  const auto pool_untabled = [&](int64_t image, int64_t box) {
-    PoolUntabled(ctx, geometry, Narrow(images, 0, image, 1), corners + 4 * box,
-                 Narrow(AsPixels(*out, out->layout()), 0, box, 1));
-  };
-  const RoiAligner<Real> aligner(ctx, images, geometry, *out);
-  RoiPlanner<Real> planner(ctx, geometry, corners, counts, aligner.plan_options());
-  for (auto plans = planner.Next(pool_untabled); !plans.empty();
-       plans = planner.Next(pool_untabled)) {
-    aligner.Run(plans);
+  PoolBoxes(ctx, images, GeometryOf(images, *out, spatial_scale, sampling_ratio, aligned, mode),
+            boxes.data<ComputeType<T>>(), counts, *out);
+}
+
+template <class T, class Context>
+void MultiscaleRoiAlignKernel(const Context& ctx, const std::vector<const DenseTensor*>& features,
+                              const DenseTensor& boxes, const DenseTensor& boxes_num,
+                              const IntArray& /*output_size*/,
+                              const MultiscaleRoiAlignOptions& options, DenseTensor* out) {
+  const std::span<const int64_t> counts = CheckedCounts(boxes_num, boxes);
+  const RoiPyramid pyramid = PlanPyramid(features, options, *out);
+  T* results = ctx.template Alloc<T>(out);
+  if (out->numel() == 0) return;
+  const auto* corners = boxes.data<ComputeType<T>>();
+  for (const auto& [images, geometry] : pyramid.levels) {
+    PoolBoxes(ctx, images, geometry, corners, counts, *out);
+  }
+  const int64_t box_size = out->numel() / boxes.dims()[0];
+  for (int64_t box = 0; box < boxes.dims()[0]; ++box) {
+    if (!pyramid.areas.Takes(corners + 4 * box))
+      std::fill_n(results + box * box_size, box_size, T{});
   }
 }
 
 }  // namespace pten::cpu
 
 PT_REGISTER_KERNEL(roi_align, CPU, ALL_LAYOUT, pten::cpu::RoiAlignKernel, pten::FloatTypes) {
-  using enum pten::DataType;
-  kernel->InputAt(0).AcceptStrides();
-  kernel->InputAt(1).SetDataType(kernel_key.dtype() == FLOAT64 ? FLOAT64 : FLOAT32);
-  kernel->InputAt(2).SetDataType(INT64);
+  pten::SetRoiAlignInputs(kernel_key, kernel);
+}
+PT_REGISTER_KERNEL(multiscale_roi_align, CPU, ALL_LAYOUT, pten::cpu::MultiscaleRoiAlignKernel,
+                   pten::FloatTypes) {
+  pten::SetRoiAlignInputs(kernel_key, kernel);
 }

@@ -22,6 +22,21 @@ struct RoiSizes {
   int64_t bins;
 };
 
+// The boxes that one level of a pyramid pools.
+struct AreaRange {
+  // `corners` is (x1, y1, x2, y2).
+  template <class T>
+  PT_HOST_DEVICE bool Takes(const T* corners) const {
+    if (takes_all) return true;
+    const double area = (corners[2] - corners[0]) * (corners[3] - corners[1]);
+    return area >= least && area <= most;
+  }
+
+  bool takes_all = true;  // Also those whose area is negative or NaN.
+  double least = 0;
+  double most = 0;
+};
+
 struct RoiGeometry {
   // At most: see PixelWeights.
   int64_t taps_per_pixel() const { return takes_max ? 2 : 1; }
@@ -30,6 +45,7 @@ struct RoiGeometry {
   RoiSizes cols;
   RoiSampling sampling;
   bool takes_max = false;
+  AreaRange areas = {};  // The results of other boxes are left as they are.
 };
 
 // The weights that the samples of one bin give to one pixel.

@@ -12,6 +12,7 @@
 #include "pten/kernels/gpu/engine/roi_align/pool_tiles.h"
 #include "pten/kernels/gpu/engine/roi_align/table_space.h"
 #include "pten/kernels/roi_geometry.h"
+#include "pten/kernels/roi_pyramid.h"
 #include "pten/kernels/views.h"
 
 namespace pten::gpu {
@@ -30,6 +31,7 @@ void CheckBoxSizes(const GPUContext& ctx, const funcs::RoiGeometry& geometry,
   std::vector<T> corners(static_cast<size_t>(boxes.numel()));
   ctx.Download(corners.data(), boxes.data(), corners.size() * sizeof(T));
   for (int64_t box = 0; box < boxes.dims()[0]; ++box) {
+    if (!geometry.areas.Takes(corners.data() + 4 * box)) continue;
     const funcs::RoiBox<T> sides(geometry, corners.data() + 4 * box);
     CheckBoxSize(geometry, box, MostTaps(geometry, sides.y.samples(), sides.x.samples()));
   }
@@ -100,6 +102,36 @@ void PoolInBatches(const GPUContext& ctx, Pooling<Element> job, std::span<const 
   }
 }
 
+// `images` is [N, H, W, C], and `out` is not empty. They are expected to give `results` of it.
+template <class Element, class T = ComputeType<Element>>
+void PoolBoxes(const GPUContext& ctx, DenseTensor images, const funcs::RoiGeometry& geometry,
+               const DenseTensor& boxes, std::span<const int64_t> boxes_num, const DenseTensor& out,
+               int64_t results) {
+  CheckBoxSizes<T>(ctx, geometry, boxes);
+  Pooling<Element> job = {};
+  job.geometry = geometry;
+  job.channels = images.dims()[3];
+  job.corners = boxes.data<T>();
+  job.out = out.data<Element>();
+  job.out_bin_stride = IsChannelsLast(out.layout()) ? job.channels : 1;
+  job.out_channel_stride = IsChannelsLast(out.layout()) ? 1 : job.bins();
+  ReadFrom(images, &job);
+  if (IsWorthPacking(job, images, results)) {
+    images = Packed(ctx, images);
+    ReadFrom(images, &job);
+  }
+  PoolInBatches(ctx, job, boxes_num, boxes.dims()[0]);
+}
+
+template <class Element, class T = ComputeType<Element>>
+__global__ void ZeroBoxesWithoutLevel(funcs::AreaRange areas, const T* corners, int64_t boxes,
+                                      int64_t box_size, Element* out) {
+  for (const int64_t box : BlockRange(boxes)) {
+    if (areas.Takes(corners + 4 * box)) continue;
+    for (const int64_t i : RangeInBlock(box_size)) out[box * box_size + i] = Element{};
+  }
+}
+
 }  // namespace
 
 template <class T, class Context>
@@ -107,36 +139,39 @@ void RoiAlignKernel(const Context& ctx, const DenseTensor& x, const DenseTensor&
                     const DenseTensor& boxes_num, const IntArray& /*output_size*/,
                     double spatial_scale, int64_t sampling_ratio, bool aligned,
                     DataLayout /*data_format*/, RoiAlignMode mode, DenseTensor* out) {
-  using Real = ComputeType<T>;
-  const std::span<const int64_t> counts(boxes_num.data<int64_t>(), boxes_num.numel());
-  CheckBoxesNum(counts.data(), std::ssize(counts), boxes.dims()[0]);
+  const std::span<const int64_t> counts = CheckedCounts(boxes_num, boxes);
   CheckWorthReading(x);
+  ctx.Alloc(out);
+  if (out->numel() == 0) return;
+  const DenseTensor images = AsPixels(x, out->layout());
+  PoolBoxes<T>(ctx, images, GeometryOf(images, *out, spatial_scale, sampling_ratio, aligned, mode),
+               boxes, counts, *out, out->numel());
+}
+
+template <class T, class Context>
+void MultiscaleRoiAlignKernel(const Context& ctx, const std::vector<const DenseTensor*>& features,
+                              const DenseTensor& boxes, const DenseTensor& boxes_num,
+                              const IntArray& /*output_size*/,
+                              const MultiscaleRoiAlignOptions& options, DenseTensor* out) {
+  const std::span<const int64_t> counts = CheckedCounts(boxes_num, boxes);
+  const RoiPyramid pyramid = PlanPyramid(features, options, *out);
   T* results = ctx.template Alloc<T>(out);
   if (out->numel() == 0) return;
-  DenseTensor images = AsPixels(x, out->layout());
-
-  Pooling<T> job = {};
-  job.geometry = GeometryOf(images, *out, spatial_scale, sampling_ratio, aligned, mode);
-  CheckBoxSizes<Real>(ctx, job.geometry, boxes);
-  job.channels = images.dims()[3];
-  job.corners = boxes.data<Real>();
-  job.out = results;
-  job.out_bin_stride = IsChannelsLast(out->layout()) ? job.channels : 1;
-  job.out_channel_stride = IsChannelsLast(out->layout()) ? 1 : job.bins();
-  ReadFrom(images, &job);
-  if (IsWorthPacking(job, images, out->numel())) {
-    images = Packed(ctx, images);
-    ReadFrom(images, &job);
+  for (const PyramidLevel& level : pyramid.levels) {
+    PoolBoxes<T>(ctx, level.images, level.geometry, boxes, counts, *out,
+                 out->numel() / std::ssize(pyramid.levels));
   }
-  PoolInBatches(ctx, job, counts, boxes.dims()[0]);
+  const int64_t count = boxes.dims()[0];
+  Launch(ctx, ZeroBoxesWithoutLevel<T>, {BlocksFor(ctx, count)}, pyramid.areas,
+         boxes.data<ComputeType<T>>(), count, out->numel() / count, results);
 }
 
 }  // namespace pten::gpu
 
 PT_REGISTER_KERNEL(roi_align, GPU, ALL_LAYOUT, pten::gpu::RoiAlignKernel, pten::FloatTypes) {
-  using enum pten::DataType;
-  kernel->InputAt(0).AcceptStrides();
-  kernel->InputAt(1).SetDataType(kernel_key.dtype() == FLOAT64 ? FLOAT64 : FLOAT32);
-  kernel->InputAt(2).SetDataType(INT64);
-  kernel->InputAt(2).SetBackend(pten::Backend::CPU);
+  pten::SetRoiAlignInputs(kernel_key, kernel);
+}
+PT_REGISTER_KERNEL(multiscale_roi_align, GPU, ALL_LAYOUT, pten::gpu::MultiscaleRoiAlignKernel,
+                   pten::FloatTypes) {
+  pten::SetRoiAlignInputs(kernel_key, kernel);
 }

@@ -57,8 +57,8 @@ struct Band {
 class Block {
  public:
   Block(const CPUContext& ctx, const funcs::ByteResize& resize, const ByteImages& x,
-        std::span<const std::byte> readable, const ByteImages& out, const Band& band, int64_t begin,
-        int64_t end)
+        std::span<const std::byte> readable, const ResizedRows& out, const Band& band,
+        int64_t begin, int64_t end)
       : ctx_(ctx),
         resize_(resize),
         x_(x),
@@ -90,16 +90,21 @@ class Block {
   void RunRows(int64_t row, int64_t end) const {
     const RowBlend blend(ctx_, resize_, band_.taps);
     const int64_t row_bytes = filter_.row_bytes();
-    const Scratch<std::byte> memory(ctx_, ring_rows_ * row_bytes + filter_.slots());
-    const std::span blended(&memory[ring_rows_ * row_bytes], static_cast<size_t>(filter_.slots()));
+    const ByteImages* images = std::get_if<ByteImages>(&out_);
+    const Scratch<std::byte> memory(
+        ctx_, ring_rows_ * row_bytes + filter_.slots() + (images != nullptr ? 0 : size_));
+    const std::span blended = memory.subspan(ring_rows_ * row_bytes, filter_.slots());
+    const std::span for_sink = memory.subspan(ring_rows_ * row_bytes + filter_.slots());
     // Twice round the ring, so that the rows of any taps are adjacent here.
     const Scratch<std::byte*> ring(ctx_, 2 * ring_rows_);
     for (int64_t i = 0; i < ring_rows_; ++i)
       ring[i] = ring[ring_rows_ + i] = &memory[i * row_bytes];
 
     while (row < end) {
-      const std::byte* image = x_.image(row / band_.size);
-      std::byte* target = out_.image(row / band_.size) + band_.begin * out_.row_stride + begin_;
+      const int64_t index = row / band_.size;
+      const std::byte* image = x_.image(index);
+      std::byte* target = images != nullptr ? images->image(index) + begin_ : for_sink.data();
+      const int64_t target_stride = images != nullptr ? images->row_stride : 0;
       int64_t y = row % band_.size;
       const int64_t end_y = std::min(band_.size, y + end - row);
       row += end_y - y;
@@ -111,13 +116,14 @@ class Block {
           filter_(RowsFrom(image, next, &ring[(next - origin) % ring_rows_]), readable_);
         }
         const BlendTaps taps = {&ring[(first - origin) % ring_rows_], band_.taps.weights(y), count};
-        std::byte* out = target + y * out_.row_stride;
+        std::byte* out = target + (band_.begin + y) * target_stride;
         if (squeeze_) {
           blend(taps, filter_.slots(), blended.data());
           (*squeeze_)(blended, out);
         } else {
           blend(taps, size_, out);
         }
+        if (images == nullptr) std::get<RowSink>(out_)(index, band_.begin + y, begin_, for_sink);
       }
     }
   }
@@ -139,7 +145,7 @@ class Block {
   const funcs::ByteResize& resize_;
   const ByteImages& x_;
   std::span<const std::byte> readable_;
-  const ByteImages& out_;
+  const ResizedRows& out_;
   const Band& band_;
   int64_t begin_;
   int64_t size_;
@@ -156,11 +162,12 @@ int64_t LeastBudget(const funcs::ByteResize& resize) {
 }
 
 void FilterAndBlend(const CPUContext& ctx, const funcs::ByteResize& resize, const ByteImages& x,
-                    std::span<const std::byte> readable, const ByteImages& out, int64_t budget) {
+                    std::span<const std::byte> readable, const ResizedRows& out, int64_t budget) {
   const int64_t band_rows = CeilDiv(kBandTaps, resize.height.most_taps());
-  const int64_t outputs = resize.width.out * out.channels;
+  const int64_t outputs = resize.width.out * x.channels;
   const int64_t most = std::clamp(kStripTaps / TapsOf(resize), kMinStripOutputs, kMaxStripOutputs);
-  const int64_t strip_size = CeilDiv(outputs, CeilDiv(outputs, most));
+  const int64_t unit = std::holds_alternative<RowSink>(out) ? x.channels : 1;
+  const int64_t strip_size = RoundUp(CeilDiv(outputs, CeilDiv(outputs, most)), unit);
   const int64_t strips = CeilDiv(outputs, strip_size);
   const int64_t strip_bytes = StripBytes(resize, strip_size);
 

@@ -3,8 +3,10 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <variant>
 
 #include "pten/backends/cpu/cpu_context.h"
+#include "pten/core/function_ref.h"
 #include "pten/kernels/funcs/byte_resize.h"
 
 namespace pten::cpu {
@@ -27,12 +29,20 @@ struct ByteImages {
   }
 };
 
+// Takes the outputs of `image` in `row` from `first` on, which are whole pixels. It is called from
+// any thread, and `bytes` is gone when it returns.
+using RowSink =
+    FunctionRef<void(int64_t image, int64_t row, int64_t first, std::span<std::byte> bytes)>;
+
+// Images whose elements are adjacent within a row, or a function that takes the rows.
+using ResizedRows = std::variant<ByteImages, RowSink>;
+
 // The scratch space that FilterAndBlend needs on one thread, if its taps are many.
 int64_t LeastBudget(const funcs::ByteResize& resize);
 
-// Filters the rows of `x` and blends them into `out`, whose elements are adjacent within a row.
-// Vector loads stay within `readable`. It uses no more threads than `budget` bytes have room for.
+// Filters the rows of `x` and blends them into `out`. Vector loads stay within `readable`. It uses
+// no more threads than `budget` bytes have room for.
 void FilterAndBlend(const CPUContext& ctx, const funcs::ByteResize& resize, const ByteImages& x,
-                    std::span<const std::byte> readable, const ByteImages& out, int64_t budget);
+                    std::span<const std::byte> readable, const ResizedRows& out, int64_t budget);
 
 }  // namespace pten::cpu

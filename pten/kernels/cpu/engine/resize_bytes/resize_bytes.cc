@@ -115,4 +115,21 @@ bool ResizeBytes(const CPUContext& ctx, const DenseTensor& x, const InterpolateO
   return ResizeBytesWith(passes, ctx, x, options, out);
 }
 
+void ResizeBytesInRuns(const CPUContext& ctx, const ByteResize& resize, const DenseTensor& x,
+                       FunctionRef<void(const PixelRun&)> take) {
+  constexpr int64_t kMostInterleaved = 1024;  // A strip holds whole pixels.
+  const bool interleaves =
+      std::abs(StrideOf(x, kChannel)) == 1 && x.dims()[kChannel] <= kMostInterleaved;
+  const ByteImages rows = RowsOf(x, interleaves ? ImageOrder::kInterleaved : ImageOrder::kPlanar);
+  const auto sink = [&](int64_t i, int64_t row, int64_t first, std::span<std::byte> bytes) {
+    take({.image = i / rows.planes,
+          .row = row,
+          .col = first / rows.channels,
+          .channel = i % rows.planes,
+          .pixels = {bytes.data(), 1, rows.channels},
+          .extent = {rows.channels, std::ssize(bytes) / rows.channels}});
+  };
+  FilterAndBlend(ctx, resize, rows, BytesOf(x), RowSink(sink), kTableBytes);
+}
+
 }  // namespace pten::cpu

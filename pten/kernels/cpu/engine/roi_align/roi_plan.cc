@@ -138,6 +138,7 @@ std::span<BoxPlan<T>> RoiPlanner<T>::Next(FunctionRef<void(int64_t, int64_t)> po
   int64_t count = 0, bins = 0, taps = 0, spans = 0;
   for (; next_box_ < box_count_ && count < kMaxBoxes && bins + taps < kMaxEntries; ++next_box_) {
     while (next_box_ == image_end_) image_end_ += boxes_num_[++image_];
+    if (!geometry_.areas.Takes(boxes_ + 4 * next_box_)) continue;
     const BoxAxes<T> axes = axes_of(next_box_);
     if (!HasTables(geometry_, axes.most_taps, options_.max_width)) {
       CheckBoxSize(geometry_, next_box_, axes.most_taps);

@@ -94,7 +94,7 @@ __global__ void __launch_bounds__(kBlockThreads, Channels::kLanes > 4 ? 2 : 3)
     const auto [box_slice, down] = tiling.down.Divide(band);
     const auto [slice, box] = tiling.boxes.Divide(box_slice);
     const int32_t image = tables.images[box];
-    if (image == Tables<T>::kLarge) continue;
+    if (image == Tables<T>::kUntabled) continue;
     const int32_t top = down * tiling.rows;
     const int32_t left = across * tiling.cols.value();
     const int32_t first_channel = (slice << tiling.pack_bits) * kLanes;

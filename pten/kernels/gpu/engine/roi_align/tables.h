@@ -66,7 +66,7 @@ struct LargeBox {
 
 template <class T>
 struct Tables {
-  static constexpr int32_t kLarge = -1;
+  static constexpr int32_t kUntabled = -1;  // A large box, or another level's.
 
   __host__ __device__ bool Holds(int64_t row_samples, int64_t col_samples) const {
     return row_samples <= rows.most_samples && col_samples <= cols.most_samples;
@@ -74,7 +74,7 @@ struct Tables {
 
   AxisTable<T> rows;
   AxisTable<T> cols;
-  int32_t* images = nullptr;  // That of each box, or kLarge.
+  int32_t* images = nullptr;  // That of each box, or kUntabled.
   LargeBox* large = nullptr;  // In no particular order.
   int32_t* large_count = nullptr;
 };
@@ -109,11 +109,12 @@ __global__ void __launch_bounds__(kBlockThreads)
   for (const int32_t i : ThreadRange(run.ends[run.count - 1] * box_threads.value())) {
     const auto [box, line] = box_threads.Divide(i);
     const funcs::RoiBox<T> sides(geometry, corners + int64_t{4} * box);
-    const bool fits = tables.Holds(sides.y.samples(), sides.x.samples());
+    const bool is_taken = geometry.areas.Takes(corners + int64_t{4} * box);
+    const bool fits = is_taken && tables.Holds(sides.y.samples(), sides.x.samples());
     if (line == box_threads.value() - 1) {
       const int32_t image = run.ImageOf(box);
-      tables.images[box] = fits ? image : Tables<T>::kLarge;
-      if (!fits) tables.large[atomicAdd(tables.large_count, 1)] = {image, box};
+      tables.images[box] = fits ? image : Tables<T>::kUntabled;
+      if (is_taken && !fits) tables.large[atomicAdd(tables.large_count, 1)] = {image, box};
     } else if (fits) {
       const bool is_row = line < tables.rows.bins;
       const AxisTable<T>& table = is_row ? tables.rows : tables.cols;
