@@ -1,0 +1,21 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+namespace pten::cpu {
+
+// For each byte, the positions of its set bits, lowest first, and then zeros.
+alignas(32) inline constexpr auto kSetBits = [] {
+  std::array<std::array<int32_t, 8>, 256> table = {};
+  for (size_t byte = 0; byte < table.size(); ++byte) {
+    size_t count = 0;
+    for (int32_t bit = 0; bit < 8; ++bit) {
+      if ((byte >> bit & 1) != 0) table[byte][count++] = bit;
+    }
+  }
+  return table;
+}();
+
+}  // namespace pten::cpu

@@ -1,0 +1,252 @@
+// The versions of KeyLoops and OrderLoops for each target.
+//
+// The sort is a quicksort that is stable, since a partition packs each side in order: the lower
+// keys in place, and the higher into a spare array. Short ranges are not swapped but ranked: each
+// key counts those below it, a vector of keys at a time, and goes straight to its place.
+#include <hwy/highway.h>
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <utility>
+
+#include "pten/kernels/cpu/engine/set_bits.h"
+#include "pten/kernels/cpu/engine/sort/sort_loops.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace pten::cpu::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+template <class Key, class Bits>
+struct Keys {
+  // Calls `visit(i, offset)` in a loop that the compiler can vectorise if the elements are packed.
+  // Elements that are narrower than they need be come only in lines past 2^31, and do without.
+  template <class Visit>
+  static HWY_INLINE void ForEach(int64_t stride, int64_t count, const Visit& visit) {
+    constexpr int64_t kSize = sizeof(Bits);
+    if ((sizeof(Key) == 4 || kSize == 8) && stride == kSize) {
+      for (int64_t i = 0; i < count; ++i) visit(i, i * kSize);
+    } else {
+#pragma omp simd if (simd : false)
+      for (int64_t i = 0; i < count; ++i) visit(i, i * stride);
+    }
+  }
+
+  static HWY_INLINE Bits At(const std::byte* from) {
+    Bits bits;
+    std::memcpy(&bits, from, sizeof(bits));
+    return bits;
+  }
+
+  static void Load(funcs::SortKey<Key> order, const std::byte* from, int64_t stride, int64_t count,
+                   Key* HWY_RESTRICT keys) {
+    ForEach(stride, count, [&](int64_t i, int64_t at) { keys[i] = order.Of(At(from + at)); });
+  }
+
+  static void Store(funcs::SortKey<Key> order, const Key* keys, int64_t count,
+                    std::byte* HWY_RESTRICT to, int64_t stride) {
+    ForEach(stride, count, [&](int64_t i, int64_t at) {
+      const auto bits = order.template Element<Bits>(keys[i]);
+      std::memcpy(to + at, &bits, sizeof(bits));
+    });
+  }
+
+  static bool AreRecoverable(funcs::SortKey<Key> order, const std::byte* from, int64_t stride,
+                             int64_t count) {
+    Bits lost = 0;
+    ForEach(stride, count, [&](int64_t /*i*/, int64_t at) {
+      lost |= At(from + at) ^ order.template Element<Bits>(order.Of(At(from + at)));
+    });
+    return lost == 0;
+  }
+
+  static constexpr KeyLoops<Key> kLoops = {Load, Store, AreRecoverable};
+};
+
+template <class Key>
+KeyLoops<Key> KeyLoopsOfSize(int64_t element_size) {
+  if (element_size == 1) return Keys<Key, uint8_t>::kLoops;
+  if (element_size == 2) return Keys<Key, uint16_t>::kLoops;
+  if (element_size == 4) return Keys<Key, uint32_t>::kLoops;
+  return Keys<Key, std::make_unsigned_t<Key>>::kLoops;
+}
+
+// Moves the chosen lanes of a vector to its front.
+template <class D>
+HWY_INLINE hn::Vec<D> Packed(D d, hn::Vec<D> lanes, hn::Mask<D> chosen) {
+  if constexpr (HWY_TARGET == HWY_AVX2) {
+    // Highway's own table is a local array, which GCC copies to the stack in every call.
+    const hn::ScalableTag<int32_t> words;
+    uint8_t bits[8];
+    hn::StoreMaskBits(words, hn::MaskFromVec(hn::BitCast(words, hn::VecFromMask(d, chosen))), bits);
+    const auto sources = hn::SetTableIndices(words, kSetBits[bits[0]].data());
+    return hn::BitCast(d, hn::TableLookupLanes(hn::BitCast(words, lanes), sources));
+  } else {
+    return hn::Compress(lanes, chosen);
+  }
+}
+
+template <class Key>
+void Lower(const Key* keys, int64_t count, Key* minima, int64_t groups) {
+  const hn::ScalableTag<Key> d;
+  constexpr auto kLanes = static_cast<int64_t>(hn::MaxLanes(d));
+  for (int64_t group = 0; group < groups; group += kLanes) {
+    auto least = hn::LoadU(d, minima + group);
+    for (int64_t i = group; i + kLanes <= count; i += groups) {
+      least = hn::Min(least, hn::LoadU(d, keys + i));
+    }
+    hn::StoreU(least, d, minima + group);
+  }
+}
+
+template <class Key, bool kGivesIndices>
+class Order {
+ public:
+  static constexpr OrderLoops<Key> Loops() {
+    return {Rank, kMostRanked, Sort, Collect, Lower<Key>};
+  }
+
+ private:
+  using D = hn::ScalableTag<Key>;
+  using Vec = hn::Vec<D>;
+  using Mask = hn::Mask<D>;
+
+  static constexpr int64_t kLanes = hn::MaxLanes(D());
+  static constexpr int64_t kMostRanked = std::min<int64_t>(8 * kLanes, 64);
+
+  static const Key* ResultsIn(Entries<Key> entries) {
+    return kGivesIndices ? entries.indices : entries.keys;
+  }
+
+  // It writes a whole vector, and returns how much of that counts.
+  static HWY_INLINE int64_t Append(Vec keys, Vec indices, Mask chosen, Entries<Key> to) {
+    const D d;
+    const Vec packed_keys = Packed(d, keys, chosen);
+    if (kGivesIndices) hn::StoreU(Packed(d, indices, chosen), d, to.indices);
+    hn::StoreU(packed_keys, d, to.keys);
+    return static_cast<int64_t>(hn::CountTrue(d, chosen));
+  }
+
+  template <int64_t kVectors>
+  static void CountLower(const Key* keys, int64_t count, Key* ranks) {
+    const D d;
+    Vec totals[kVectors];
+    for (Vec& total : totals) total = hn::Zero(d);
+    for (int64_t i = 0; i < count; ++i) {
+      const Vec key = hn::Set(d, keys[i]);
+#pragma GCC unroll 8
+      for (int64_t v = 0; v < kVectors; ++v) {
+        const Mask is_lower = hn::Lt(key, hn::LoadU(d, keys + v * kLanes));
+        totals[v] = hn::Sub(totals[v], hn::VecFromMask(d, is_lower));
+      }
+    }
+    for (int64_t v = 0; v < kVectors; ++v) hn::StoreU(totals[v], d, ranks + v * kLanes);
+  }
+
+  template <int64_t... kIndex>
+  static constexpr auto Counters(std::integer_sequence<int64_t, kIndex...> /*indices*/) {
+    return std::array{&CountLower<kIndex + 1>...};
+  }
+
+  static void Rank(Entries<Key> entries, int64_t count, Key* results) {
+    static constexpr auto kCounters =
+        Counters(std::make_integer_sequence<int64_t, kMostRanked / kLanes>());
+    Key ranks[kMostRanked];
+    kCounters[static_cast<size_t>(count - 1) / kLanes](entries.keys, count, ranks);
+    uint8_t ties[kMostRanked] = {};  // Equal keys have one rank, and take their places in turn.
+    for (int64_t i = 0; i < count; ++i) {
+      const Key rank = ranks[i];
+      results[rank + ties[rank]++] = ResultsIn(entries)[i];
+    }
+  }
+
+  // Keeps the entries up to `pivot`, moves the others to `spare`, and returns how many it kept.
+  static HWY_INLINE int64_t Partition(Entries<Key> entries, Entries<Key> spare, int64_t count,
+                                      Key pivot) {
+    const D d;
+    int64_t kept = 0;
+    int64_t i = 0;
+    for (; i + kLanes <= count; i += kLanes) {
+      const Vec keys = hn::LoadU(d, entries.keys + i);
+      const Vec indices = kGivesIndices ? hn::LoadU(d, entries.indices + i) : keys;
+      const Mask stays = hn::Lt(keys, hn::Set(d, pivot + 1));
+      Append(keys, indices, hn::Not(stays), spare + (i - kept));
+      kept += Append(keys, indices, stays, entries + kept);
+    }
+    const Vec keys = hn::LoadU(d, entries.keys + i);
+    const Vec indices = kGivesIndices ? hn::LoadU(d, entries.indices + i) : keys;
+    const Mask moves = hn::Gt(keys, hn::Set(d, pivot));
+    const Mask exists = hn::FirstN(d, static_cast<size_t>(count - i));
+    Append(keys, indices, moves, spare + (i - kept));
+    return kept + Append(keys, indices, hn::AndNot(moves, exists), entries + kept);
+  }
+
+  struct Range {
+    Entries<Key> entries;
+    Entries<Key> spare;
+    int64_t count;
+    Band<Key> band;
+    Key* results;
+  };
+
+  // Each side's spare array is the room that the other has left. As the lower side goes first,
+  // whatever follows either of a range's arrays is free, and whole vectors may spill into it.
+  static void Quicksort(Range r, const Key* first, const Key* last, int patience) {
+    while (r.count > 0 && r.results < last && r.results + r.count > first) {
+      if (r.count <= kMostRanked) return Rank(r.entries, r.count, r.results);
+      if (r.band.low == r.band.high) {
+        std::copy_n(ResultsIn(r.entries), std::min(r.count, last - r.results), r.results);
+        return;
+      }
+      const Key pivot = PivotOf(r.entries.keys, r.count, r.band, patience--);
+      const int64_t kept = Partition(r.entries, r.spare, r.count, pivot);
+      const int64_t moved = r.count - kept;
+      Quicksort({r.entries, r.spare + moved, kept, {r.band.low, pivot}, r.results}, first, last,
+                patience);
+      r = {r.spare, r.entries + kept, moved, {pivot + 1, r.band.high}, r.results + kept};
+    }
+  }
+
+  static void Sort(Entries<Key> entries, Entries<Key> spare, int64_t count, Band<Key> band,
+                   int64_t first, int64_t last, Key* results) {
+    Quicksort({entries, spare, count, band, results}, results + first, results + last,
+              PatienceFor(count));
+  }
+
+  static int64_t Collect(const Key* keys, int64_t count, Key first_index, Band<Key> band,
+                         Entries<Key> to, int64_t* below) {
+    const D d;
+    const Vec low = hn::Set(d, band.low);
+    const Vec high = hn::Set(d, band.high);
+    const Vec first_indices = hn::Add(hn::Iota(d, 0), hn::Set(d, first_index));
+    int64_t found = 0;
+    int64_t lower = 0;
+    const auto collect = [&](int64_t i, Mask exists) HWY_ATTR {
+      const Vec some = hn::LoadU(d, keys + i);
+      const Mask is_lower = hn::And(exists, hn::Lt(some, low));
+      const Mask chosen = hn::AndNot(hn::Or(is_lower, hn::Gt(some, high)), exists);
+      lower += static_cast<int64_t>(hn::CountTrue(d, is_lower));
+      found +=
+          Append(some, hn::Add(first_indices, hn::Set(d, static_cast<Key>(i))), chosen, to + found);
+    };
+    int64_t i = 0;
+    for (; i + 4 * kLanes <= count; i += 4 * kLanes) {
+      Vec least = hn::LoadU(d, keys + i);
+      for (int64_t v = 1; v < 4; ++v) least = hn::Min(least, hn::LoadU(d, keys + i + v * kLanes));
+      if (hn::AllTrue(d, hn::Gt(least, high))) continue;
+      for (int64_t v = 0; v < 4; ++v) collect(i + v * kLanes, hn::FirstN(d, kLanes));
+    }
+    for (; i < count; i += kLanes) collect(i, hn::FirstN(d, static_cast<size_t>(count - i)));
+    *below += lower;
+    return found;
+  }
+};
+
+template <class Key>
+OrderLoops<Key> OrderLoopsGiving(bool indices) {
+  return indices ? Order<Key, true>::Loops() : Order<Key, false>::Loops();
+}
+
+}  // namespace pten::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
