@@ -5,11 +5,16 @@
 
 #include "pten/core/dense_tensor.h"
 #include "pten/core/kernel_registry.h"
+#include "pten/core/overlap.h"
+#include "pten/infermeta/assignment.h"
 #include "pten/infermeta/creation.h"
 #include "pten/infermeta/elementwise.h"
+#include "pten/infermeta/rearrange.h"
 #include "pten/infermeta/repeat.h"
+#include "pten/infermeta/shape.h"
 #include "pten/infermeta/view.h"
 #include "pten/kernels/lookup.h"
+#include "pten/kernels/reversed.h"
 
 namespace pten {
 
@@ -43,6 +48,23 @@ inline constexpr auto& SliceKernel = ViewKernel<Context, IntArray, IntArray, Int
 template <class Context>
 inline constexpr auto& StridedSliceKernel =
     ViewKernel<Context, IntArray, IntArray, IntArray, IntArray, IntArray>;
+template <class Context>
+inline constexpr auto& SqueezeKernel = ViewKernel<Context, IntArray>;
+template <class Context>
+inline constexpr auto& UnsqueezeKernel = ViewKernel<Context, IntArray>;
+
+template <class Context>
+void SelectKernel(const Context& ctx, const DenseTensor& x, int /*axis*/, int64_t /*index*/,
+                  DenseTensor* out) {
+  ViewKernel<Context>(ctx, x, out);
+}
+
+inline DenseTensor ContiguousCopy(const DeviceContext& ctx, const DenseTensor& x) {
+  DenseTensor copy;
+  copy.mutable_meta()->share_meta(x.meta());
+  KernelFor<ops::assign>(ctx, x.dtype())(ctx, x, &copy);
+  return copy;
+}
 
 /// `out` may have any shape with as many elements as `x`.
 template <class Context>
@@ -52,10 +74,7 @@ void ContiguousKernel(const Context& ctx, const DenseTensor& x, DenseTensor* out
     out->ShareBufferWith(x);
     return;
   }
-  DenseTensor copy;
-  copy.mutable_meta()->share_meta(x.meta());
-  KernelFor<ops::assign>(ctx, x.dtype())(ctx, x, &copy);
-  out->ShareBufferWith(copy);
+  out->ShareBufferWith(ContiguousCopy(ctx, x));
 }
 
 template <class Context>
@@ -70,6 +89,36 @@ void ReshapeKernel(const Context& ctx, const DenseTensor& x, const IntArray& /*s
     }
   }
   ContiguousKernel(ctx, x, out);
+}
+
+template <class Context>
+void FlattenKernel(const Context& ctx, const DenseTensor& x, int /*start_axis*/, int /*stop_axis*/,
+                   DenseTensor* out) {
+  ReshapeKernel(ctx, x, {}, out);
+}
+
+template <class Context>
+void FlipKernel(const Context& ctx, const DenseTensor& x, const IntArray& axis, DenseTensor* out) {
+  DenseTensor flipped = x;
+  for (const int64_t along : axis)
+    flipped = Reversed(flipped, NormalizeAxis(along, x.dims().size()));
+  KernelFor<ops::assign>(ctx, x.dtype())(ctx, flipped, out);
+}
+
+template <class Context>
+void SliceScatterKernel(const Context& ctx, const DenseTensor& x, const DenseTensor& value,
+                        const IntArray& axes, const IntArray& starts, const IntArray& ends,
+                        const IntArray& strides, const IntArray& decrease_axis,
+                        const IntArray& none_axes, DenseTensor* out) {
+  const auto assign = KernelFor<ops::assign>(ctx, x.dtype());
+  ctx.Alloc(out);
+  DenseTensor part = *out;
+  part.set_meta(ScatteredPart(out->meta(), axes, starts, ends, strides, decrease_axis, none_axes));
+  DenseTensor source =
+      OverlapOf(*out, value) == Overlap::kNone ? value : ContiguousCopy(ctx, value);
+  source.set_meta(BroadcastValue(source.meta(), part.dims()));
+  if (OverlapOf(*out, x) != Overlap::kIdentical) assign(ctx, x, out);
+  assign(ctx, source, &part);
 }
 
 /// It counts on the backend's `assign` to broadcast.
@@ -102,6 +151,12 @@ void MeshgridKernel(const Context& ctx, const std::vector<const DenseTensor*>& i
   PT_DETAIL_MEMORY_KERNEL(backend, transpose, TransposeKernel)                                     \
   PT_DETAIL_MEMORY_KERNEL(backend, slice, SliceKernel)                                             \
   PT_DETAIL_MEMORY_KERNEL(backend, strided_slice, StridedSliceKernel)                              \
+  PT_DETAIL_MEMORY_KERNEL(backend, squeeze, SqueezeKernel)                                         \
+  PT_DETAIL_MEMORY_KERNEL(backend, unsqueeze, UnsqueezeKernel)                                     \
+  PT_DETAIL_MEMORY_KERNEL(backend, flatten, FlattenKernel)                                         \
+  PT_DETAIL_MEMORY_KERNEL(backend, select, SelectKernel)                                           \
+  PT_DETAIL_MEMORY_KERNEL(backend, flip, FlipKernel)                                               \
+  PT_DETAIL_MEMORY_KERNEL(backend, slice_scatter, SliceScatterKernel)                              \
   PT_DETAIL_MEMORY_KERNEL(backend, meshgrid, MeshgridKernel)
 
 #define PT_DETAIL_MEMORY_KERNEL(backend, name, function)                           \

@@ -1,11 +1,12 @@
 """The public functions that are not operators."""
 
-from collections.abc import Mapping
-from typing import Any
+import os
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeAlias
 
 from pten import _core
 from pten._tensor import Tensor
-from pten._typing import Integers, TensorLike, Tensors
+from pten._typing import DType, Integers, Operand, TensorLike, Tensors
 
 __all__ = [
     "cpu_cached_bytes",
@@ -13,13 +14,46 @@ __all__ = [
     "get_num_threads",
     "infer_op",
     "kernels",
+    "load_npy",
     "op_names",
     "release_cpu_cache",
     "run_op",
+    "save_npy",
     "selected_rows",
     "set_cpu_cache_limit",
     "set_num_threads",
+    "to_tensor",
 ]
+
+_Nested: TypeAlias = Operand | Sequence["_Nested"]
+_Path: TypeAlias = str | bytes | os.PathLike[str] | os.PathLike[bytes]
+
+
+def to_tensor(data: _Nested, dtype: DType | None = None, place: str | None = None) -> Tensor:
+    """A contiguous copy of a number, an array, or nested lists of those.
+
+    By default an array keeps its dtype and place, and numbers give bool, int64, float32 or
+    complex64 on the CPU. A number must be in the range of an integer `dtype`.
+    """
+    return _core.to_tensor(data, dtype, place)
+
+
+def load_npy(path: _Path) -> Tensor:
+    """The array that `numpy.save` wrote to `path`, as a contiguous tensor on the CPU.
+
+    Raises OSError if the file cannot be read, ValueError if it is damaged, and NotImplementedError
+    for a dtype that pten lacks.
+    """
+    return _core.load_npy(path)
+
+
+def save_npy(path: _Path, x: TensorLike) -> None:
+    """Writes the bytes that `numpy.save` would, but adds no ".npy" to `path`.
+
+    `x` may have any strides and be on any device. An existing file is replaced only once the new
+    one is complete.
+    """
+    _core.save_npy(path, x)
 
 
 def from_dlpack(x: object) -> Tensor:

@@ -18,6 +18,8 @@ void BindGpu(nb::module_& module, TensorClass& tensor);
 void BindIndexing(TensorClass& tensor);
 void BindOperators(nb::module_& module);
 void BindByName(nb::module_& module);
+void BindToTensor(nb::module_& module);
+void BindNpy(nb::module_& module);
 
 // Python's buffer protocol, for the type of tensors.
 extern const PyType_Slot kBufferSlots[];

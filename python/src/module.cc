@@ -42,6 +42,8 @@ NB_MODULE(_core, module) {
   BindIndexing(tensor);
   BindOperators(module);
   BindByName(module);
+  BindToTensor(module);
+  BindNpy(module);
   module.def("selected_rows", MakeSelectedRows)
       .def("set_num_threads", SetNumThreads)
       .def("get_num_threads", get_num_threads)

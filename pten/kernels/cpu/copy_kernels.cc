@@ -1,16 +1,18 @@
-#include "pten/core/kernel_registry.h"
+#include "pten/kernels/copy_kernels.h"
+
 #include "pten/infermeta/creation.h"
-#include "pten/infermeta/elementwise.h"
 #include "pten/infermeta/repeat.h"
 #include "pten/kernels/cpu/engine/copy.h"
+#include "pten/kernels/cpu/engine/join.h"
+#include "pten/kernels/cpu/engine/pad.h"
 
-namespace pten::cpu {
+namespace pten {
 
-template <class Context>
-void AssignKernel(const Context& ctx, const DenseTensor& x, DenseTensor* out) {
-  ctx.Alloc(out);
-  Copy(ctx, x, *out);
-}
+using cpu::Copy;
+using cpu::Join;
+using cpu::Pad;
+
+namespace cpu {
 
 template <class Context>
 void TileKernel(const Context& ctx, const DenseTensor& x, const IntArray& /*repeat_times*/,
@@ -28,11 +30,10 @@ void FullKernel(const Context& ctx, const IntArray& /*shape*/, const Scalar& val
   AssignKernel(ctx, element, out);
 }
 
-}  // namespace pten::cpu
+}  // namespace cpu
+}  // namespace pten
 
-PT_REGISTER_KERNEL_FOR_ALL_DTYPES(assign, CPU, ALL_LAYOUT, pten::cpu::AssignKernel) {
-  kernel->AcceptStrides();
-}
+PT_REGISTER_COPY_KERNELS(CPU)
 PT_REGISTER_KERNEL_FOR_ALL_DTYPES(full, CPU, ALL_LAYOUT, pten::cpu::FullKernel) {
   kernel->AcceptStrides();
 }

@@ -1,16 +1,21 @@
-#include "pten/core/kernel_registry.h"
-#include "pten/infermeta/elementwise.h"
+#include "pten/kernels/copy_kernels.h"
+
 #include "pten/infermeta/repeat.h"
 #include "pten/kernels/gpu/engine/copy.h"
+#include "pten/kernels/gpu/engine/join.h"
 #include "pten/kernels/gpu/engine/walk/walk.h"
 
-namespace pten::gpu {
+namespace pten {
 
-template <class Context>
-void AssignKernel(const Context& ctx, const DenseTensor& x, DenseTensor* out) {
-  ctx.Alloc(out);
-  Copy(ctx, x, *out);
+using gpu::Copy;
+using gpu::Join;
+
+inline void Pad(const GPUContext& ctx, const DenseTensor& x, const Padding& padding,
+                const DenseTensor& out) {
+  PadByCopies(ctx, x, padding, out);
 }
+
+namespace gpu {
 
 template <class Context>
 void TileKernel(const Context& ctx, const DenseTensor& x, const IntArray& /*repeat_times*/,
@@ -20,11 +25,10 @@ void TileKernel(const Context& ctx, const DenseTensor& x, const IntArray& /*repe
   Copy(ctx, Walk({out->unchecked_data(), x.unchecked_data()}, TileAxes(x, *out)), x.dtype());
 }
 
-}  // namespace pten::gpu
+}  // namespace gpu
+}  // namespace pten
 
-PT_REGISTER_KERNEL_FOR_ALL_DTYPES(assign, GPU, ALL_LAYOUT, pten::gpu::AssignKernel) {
-  kernel->AcceptStrides();
-}
+PT_REGISTER_COPY_KERNELS(GPU)
 PT_REGISTER_KERNEL_FOR_ALL_DTYPES(tile, GPU, ALL_LAYOUT, pten::gpu::TileKernel) {
   kernel->AcceptStrides();
 }

@@ -1,3 +1,4 @@
+#include <limits>
 #include <string>
 
 #include "pten/api/lib/paddle/dialect.h"
@@ -40,7 +41,43 @@ void FillConstantBatchSizeLike(Translation& call) {
   call.FindAttribute("force_cpu");  // The result is where Input is.
 }
 
-PT_REGISTER_PADDLE_OPS({"empty", "empty", Empty}, {"fill_constant", "full", FillConstant},
+void FillAnyLike(Translation& call) {
+  call.Pass("X", "x");
+  call.Set("fill_value", call.Get<Scalar>("value", 0));
+  const Attribute* dtype = call.FindAttribute("dtype");
+  if (dtype == nullptr || (dtype->get_if<Scalar>() != nullptr && call.Get<int>("dtype") == -1)) {
+    return;
+  }
+  call.Set("dtype", GetDataType(call, "dtype"));
+}
+
+// An input of one element, which must be there.
+Scalar GetNumber(Translation& call, std::string_view input) {
+  call.Meta(input);
+  return call.Number(input).value_or(0);
+}
+
+void Range(Translation& call) {
+  constexpr double kUnknown = std::numeric_limits<double>::quiet_NaN();
+  const Scalar end = GetNumber(call, "End");
+  call.Set("start", GetNumber(call, "Start"));
+  call.Set("end", call.has_values() ? end : kUnknown);
+  call.Set("step", GetNumber(call, "Step"));
+  call.Set("dtype", call.Meta("Start").dtype());
+}
+
+void Linspace(Translation& call) {
+  call.Set("start", GetNumber(call, "Start"));
+  call.Set("stop", GetNumber(call, "Stop"));
+  call.Meta("Num");
+  call.Set("num", call.Numbers<int64_t>({"Num"}));
+  if (call.FindAttribute("dtype") != nullptr) call.Set("dtype", GetDataType(call, "dtype"));
+}
+
+PT_REGISTER_PADDLE_OPS({"fill_any_like", "full_like", FillAnyLike},
+                       {"fill_zeros_like", "zeros_like", Unary}, {"linspace", "linspace", Linspace},
+                       {"range", "arange", Range}, {"empty", "empty", Empty},
+                       {"fill_constant", "full", FillConstant},
                        {"fill_constant_batch_size_like", "fill_constant_batch_size_like",
                         FillConstantBatchSizeLike});
 

@@ -1,0 +1,87 @@
+#include "pten/api/include/assignment.h"
+
+#include "pten/api/include/creation.h"
+#include "pten/api/include/elementwise.h"
+#include "pten/api/lib/register_op.h"
+#include "pten/api/lib/view_of.h"
+#include "pten/core/overlap.h"
+#include "pten/infermeta/assignment.h"
+
+namespace pten {
+namespace {
+
+// A handle that can be an operator's `out`.
+Tensor Writable(const Tensor& target) {
+  const DenseTensor& dense = api::DenseOf(target, "target");
+  PT_CHECK(!dense.read_only(), kPermissionDenied, "target is read-only");
+  PT_CHECK(!MayOverlapItself(dense.meta()), kInvalidArgument,
+           "target must not be broadcast or overlap itself, but has shape {} and strides {}",
+           dense.dims(), dense.strides());
+  return target;
+}
+
+}  // namespace
+
+void API::set_value(const Tensor& target, const Tensor& value) {
+  NamingErrors("set_value", [&] {
+    Tensor out = Writable(target);
+    const auto broadcast = [&](const Tensor& tensor) {
+      const DenseTensor& dense = api::DenseOf(tensor, "value");
+      return api::ViewOf(dense, BroadcastValue(dense.meta(), out.dims()));
+    };
+    Tensor source = broadcast(value);
+    const Place site = api::SiteOf(out.place());
+    if (api::SiteOf(value.place()) != site ||
+        OverlapOf(out.dense(), source.dense()) == Overlap::kPartial) {
+      source = broadcast(value.copy_to(site, /*blocking=*/value.is_gpu_pinned()));
+    }
+    cast(source, out.dtype(), &out);
+  });
+}
+
+void API::set_value(const Tensor& target, const Scalar& value) {
+  NamingErrors("set_value", [&] {
+    Tensor out = Writable(target);
+    PT_CHECK(value.FitsIn(out.dtype()), kInvalidArgument, "value {} does not fit in {}", value,
+             out.dtype());
+    full(out.dims(), value, out.dtype(), api::SiteOf(out.place()), &out);
+  });
+}
+
+// Paddle's op may hold its value in attributes. Its rule then gives a Tensor as an attribute, which
+// stands in for the input.
+template <>
+class api::Parameter<api::ProtocolOf<ops::slice_scatter>, const MetaTensor&>
+    : public InputParameter<ParameterKind::kTensor> {
+ public:
+  using ApiType = const Tensor&;
+
+  Parameter(const Arg& arg, const Argument** next) : Parameter(arg, (*next)->value, next) {}
+
+  const MetaTensor& From(std::span<const MetaTensor> inputs) const {
+    return constant_.defined() ? constant_.meta() : Mine(inputs)[0];
+  }
+  Tensor From(std::span<const Tensor> inputs) const {
+    if (!constant_.defined()) return Mine(inputs)[0];
+    const auto on_gpu = std::ranges::find_if(inputs, &Tensor::is_gpu);
+    const bool stays = on_gpu == inputs.end() || constant_.dims().size() == 0;
+    return stays ? constant_ : constant_.copy_to(on_gpu->place(), /*blocking=*/false);
+  }
+
+ private:
+  Parameter(const Arg& arg, const Attribute* constant, const Argument** next)
+      : InputParameter(arg, next),
+        constant_(constant != nullptr ? constant->to<Tensor>() : Tensor()) {}
+
+  Tensor constant_;
+};
+
+Tensor API::slice_scatter(const Tensor& x, const Tensor& value, const IntArray& axes,
+                          const IntArray& starts, const IntArray& ends, const IntArray& strides,
+                          const IntArray& decrease_axis, const IntArray& none_axes, Tensor* out) {
+  return api::Call<ops::slice_scatter>(out, x, value, axes, starts, ends, strides, decrease_axis,
+                                       none_axes);
+}
+PT_REGISTER_OP(slice_scatter);
+
+}  // namespace pten

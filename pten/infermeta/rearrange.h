@@ -1,0 +1,54 @@
+// Operators that copy elements into a new arrangement.
+#pragma once
+
+#include <vector>
+
+#include "pten/core/int_array.h"
+#include "pten/core/meta_tensor.h"
+#include "pten/core/operator.h"
+#include "pten/core/scalar.h"
+#include "pten/infermeta/pad_options.h"
+
+namespace pten {
+
+PT_API void ConcatInferMeta(const std::vector<const MetaTensor*>& x, const IntArray& axis,
+                            MetaTensor* out);
+PT_API void StackInferMeta(const std::vector<const MetaTensor*>& x, int axis, MetaTensor* out);
+PT_API void FlipInferMeta(const MetaTensor& x, const IntArray& axis, MetaTensor* out);
+PT_API void PadInferMeta(const MetaTensor& x, const IntArray& pad, PadMode mode,
+                         const Scalar& value, DataLayout data_format, bool pad_from_left_axis,
+                         MetaTensor* out);
+
+/// The axis of `x` that each pair in `pad` is for.
+PT_API DDim PaddedAxes(const MetaTensor& x, const IntArray& pad, DataLayout data_format,
+                       bool pad_from_left_axis);
+
+namespace ops {
+
+struct concat : Operator {
+  static constexpr auto InferMeta = ConcatInferMeta;
+  static constexpr Arg kArguments[] = {{"x"}, {"axis", 0}};
+};
+
+struct stack : Operator {
+  static constexpr auto InferMeta = StackInferMeta;
+  static constexpr Arg kArguments[] = {{"x"}, {"axis", 0}};
+};
+
+struct flip : Operator {
+  static constexpr auto InferMeta = FlipInferMeta;
+  static constexpr Arg kArguments[] = {{"x"}, {"axis"}};
+};
+
+struct pad : Operator {
+  static constexpr auto InferMeta = PadInferMeta;
+  static constexpr Arg kArguments[] = {{"x"},
+                                       {"pad"},
+                                       {"mode", "constant"},
+                                       {"value", 0.0},
+                                       {"data_format", "ALL_LAYOUT"},
+                                       {"pad_from_left_axis", true}};
+};
+
+}  // namespace ops
+}  // namespace pten
