@@ -1,11 +1,11 @@
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from types import EllipsisType
 from typing import Any, SupportsIndex, TypeAlias
 
 from pten._tensor import Tensor
-from pten._typing import Operand
+from pten._typing import Operand, TensorLike
 
-_Index: TypeAlias = SupportsIndex | slice | EllipsisType | None
+_Index: TypeAlias = SupportsIndex | slice | EllipsisType | TensorLike | Sequence[int] | None
 
 __version__: str
 

@@ -1,9 +1,14 @@
-// NumPy's basic indexing: integers, slices, None and Ellipsis, all of which give views.
+// NumPy's indexing. Integers, slices, None and Ellipsis give a view, from which one array of
+// indices or one mask may then select a copy.
 #include <algorithm>
+#include <optional>
+#include <utility>
 
+#include "pten/api/include/creation.h"
 #include "pten/core/check.h"
 #include "pten/core/overlap.h"
 #include "python/src/arguments.h"
+#include "python/src/array_index.h"
 #include "python/src/bindings.h"
 #include "python/src/gil.h"
 #include "python/src/numbers.h"
@@ -11,7 +16,7 @@
 namespace pten::python {
 namespace {
 
-// NumPy reads a bool or an array with axes as a mask or a list of indices, which select a copy.
+// To NumPy a bool is a mask, and not an integer.
 bool IsIndex(nb::handle item) {
   if (PyLong_Check(item.ptr())) return !PyBool_Check(item.ptr());
   const std::optional<Tensor> tensor = TryTensor(item, "an index");
@@ -19,10 +24,35 @@ bool IsIndex(nb::handle item) {
   return tensor->dims().size() == 0 && IsInteger(tensor->dtype());
 }
 
+bool IsBool(nb::handle item) {
+  const std::optional<Scalar> number = TryNumber(item, "an index");
+  return number && number->dtype() == DataType::BOOL;
+}
+
+// The indices or the mask that `item` is, if it is a list or has axes.
+std::optional<Tensor> TryArray(nb::handle item) {
+  if (PyLong_Check(item.ptr()) || PySlice_Check(item.ptr())) return std::nullopt;
+  if (IsList(item)) {
+    const nb::tuple items = ItemsOf(item);
+    const Tensor list = to_tensor(ToIntegers(items, "a list of indices").GetData());
+    const bool is_mask = !items.empty() && std::all_of(items.begin(), items.end(), IsBool);
+    return is_mask ? list.cast(DataType::BOOL) : list;
+  }
+  const std::optional<Tensor> tensor = TryTensor(item, "an index");
+  if (!tensor || tensor->dims().size() == 0) return std::nullopt;
+  if (!IsInteger(tensor->dtype()) && tensor->dtype() != DataType::BOOL) {
+    throw WrongType(
+        fmt::format("an array of indices must hold integers or bools, but is {}", tensor->dtype()));
+  }
+  return tensor;
+}
+
 // Builds the metadata of a view, from the first axis of `source` to the last.
 class Selection {
  public:
   explicit Selection(const MetaTensor& source) : source_(source), offset_(source.offset()) {}
+
+  int rank() const { return dims_.size(); }
 
   void KeepAxes(int64_t count) {
     for (; count > 0; --count, ++axis_) AddAxis(size(), stride());
@@ -45,7 +75,9 @@ class Selection {
   }
 
   void Pick(nb::handle item) {
-    if (!IsIndex(item)) ThrowWrongType("an index", "an integer, a slice, None or Ellipsis", item);
+    if (!IsIndex(item)) {
+      ThrowWrongType("an index", "an integer, a slice, None, Ellipsis, a list or an array", item);
+    }
     const int64_t index = PyNumber_AsSsize_t(item.ptr(), PyExc_IndexError);
     if (index == -1 && PyErr_Occurred() != nullptr) throw nb::python_error();
     PT_CHECK(index >= -size() && index < size(), kOutOfRange,
@@ -77,14 +109,34 @@ class Selection {
   int64_t offset_;
 };
 
-Tensor Select(const Tensor& tensor, nb::handle key) {
+// What a key selects.
+struct Selected {
+  Tensor view;
+  std::optional<ArrayIndex> array;
+};
+
+Selected Select(const Tensor& tensor, nb::handle key) {
   const MetaTensor& source = tensor.dense().meta();
   const nb::tuple items =
       PyTuple_Check(key.ptr()) ? nb::borrow<nb::tuple>(key) : nb::make_tuple(key);
   int64_t ellipses = 0;
   int64_t indices = 0;
+  nb::handle array_item;
+  std::optional<Tensor> array;
   for (const nb::handle item : items) {
-    if (!item.is_none()) ++(item.is(Py_Ellipsis) ? ellipses : indices);
+    if (item.is_none()) continue;
+    if (item.is(Py_Ellipsis)) {
+      ++ellipses;
+    } else if (std::optional<Tensor> found = TryArray(item)) {
+      PT_CHECK(!array, kUnimplemented,
+               "an index may have one list, array or mask, but has more; use take_along_axis, or "
+               "index the flattened tensor");
+      indices += ArrayIndex::AxesTakenBy(*found);
+      array_item = item;
+      array = std::move(found);
+    } else {
+      ++indices;
+    }
   }
   PT_CHECK(ellipses <= 1, kOutOfRange, "an index may have one Ellipsis, but has {}", ellipses);
   PT_CHECK(indices <= source.rank(), kOutOfRange, "{} indices are too many for shape {}", indices,
@@ -92,36 +144,42 @@ Tensor Select(const Tensor& tensor, nb::handle key) {
 
   Selection selection(source);
   bool axes_are_unchanged = true;
+  int array_axis = 0;
+  int groups = 0;  // Of adjacent items that are integers or the array.
+  bool is_in_group = false;
   for (const nb::handle item : items) {
+    const bool was_in_group = std::exchange(is_in_group, false);
     if (item.is(Py_Ellipsis)) {
       selection.KeepAxes(source.rank() - indices);
     } else if (PySlice_Check(item.ptr())) {
       selection.Slice(item);
+    } else if (array && item.is(array_item)) {
+      array_axis = selection.rank();
+      selection.KeepAxes(ArrayIndex::AxesTakenBy(*array));
+      is_in_group = true;
     } else {
-      item.is_none() ? selection.AddAxis(1, 0) : selection.Pick(item);
+      is_in_group = !item.is_none();
+      is_in_group ? selection.Pick(item) : selection.AddAxis(1, 0);
       axes_are_unchanged = false;
     }
+    if (is_in_group && !was_in_group) ++groups;
   }
-  return ViewOf(tensor, selection.Finish(axes_are_unchanged));
+  Tensor view = ViewOf(tensor, selection.Finish(axes_are_unchanged));
+  if (!array) return {std::move(view), std::nullopt};
+  // NumPy puts the array's axes first if anything stands between it and an integer.
+  return {view, ArrayIndex(view, *array, array_axis, /*goes_first=*/groups > 1)};
 }
 
-// As in NumPy, `value` may also have extra leading axes of size 1.
-Tensor BroadcastTo(const Tensor& value, const DDim& dims) {
-  DDim strides = DDim::Filled(dims.size(), 0);
-  for (int axis = 0; axis < value.dims().size(); ++axis) {
-    const int target_axis = axis + dims.size() - value.dims().size();
-    if (value.dims()[axis] == 1) continue;
-    PT_CHECK(target_axis >= 0 && value.dims()[axis] == dims[target_axis], kInvalidArgument,
-             "a value of shape {} does not broadcast to shape {}", value.dims(), dims);
-    strides[target_axis] = value.strides()[axis];
-  }
-  MetaTensor meta = value.meta();
-  meta.set_dims(dims, strides);
-  return ViewOf(value, meta);
+Tensor Get(const Tensor& self, nb::handle key) {
+  Selected selected = Select(self, key);
+  if (!selected.array) return std::move(selected.view);
+  const ReleasedGil released;
+  return selected.array->Read();
 }
 
 void Assign(const Tensor& self, nb::handle key, nb::handle object) {
-  Tensor target = Select(self, key);
+  Selected selected = Select(self, key);
+  Tensor& target = selected.view;
   PT_CHECK(!target.is_read_only(), kPermissionDenied, "the tensor is read-only");
   const std::optional<Scalar> number = TryNumber(object, "the value");
   Tensor value = number ? NumberTensor(*number, target.dtype(), target.place())
@@ -129,6 +187,10 @@ void Assign(const Tensor& self, nb::handle key, nb::handle object) {
   if (value.place() != target.place() && !(value.place().is_host() && target.place().is_host())) {
     value =
         CopyOf(value, target.place(), /*blocking=*/value.is_gpu_pinned() || target.is_gpu_pinned());
+  }
+  if (selected.array) {
+    const ReleasedGil released;
+    return selected.array->Write(value);
   }
   Tensor source = BroadcastTo(value, target.dims());
 
@@ -146,7 +208,7 @@ void BindIndexing(TensorClass& tensor) {
   tensor
       .def(
           "__getitem__",
-          [](const Tensor& self, nb::handle key) { return ToPython(Select(self, key)); },
+          [](const Tensor& self, nb::handle key) { return ToPython(Get(self, key)); },
           nb::arg().none())
       .def(
           "__setitem__",

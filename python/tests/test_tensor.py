@@ -98,7 +98,7 @@ def test_assignment_broadcasts_and_may_overlap() -> None:
         (slice(None, None, 0), ValueError, "step cannot be zero"),
         *(
             (key, TypeError, "an index must be an integer, a slice")
-            for key in (1.0, "a", [0], True, np.array([0]), torch.tensor([0]), torch.tensor(True))
+            for key in (1.0, "a", True, torch.tensor(True))
         ),
     ],
 )

@@ -263,8 +263,17 @@ void GatherKernel(const Context& ctx, const DenseTensor& x, const DenseTensor& i
   if (out->numel() != 0) Gather(ctx, x, along, indices, *out);
 }
 
+template <class Context>
+void IndexSelectKernel(const Context& ctx, const DenseTensor& x, const DenseTensor& index, int axis,
+                       DenseTensor* out) {
+  GatherKernel(ctx, x, index, axis, out);
+}
+
 }  // namespace pten::cpu
 
 PT_REGISTER_KERNEL_FOR_ALL_DTYPES(gather, CPU, ALL_LAYOUT, pten::cpu::GatherKernel) {
+  kernel->InputAt(0).AcceptStrides();
+}
+PT_REGISTER_KERNEL_FOR_ALL_DTYPES(index_select, CPU, ALL_LAYOUT, pten::cpu::IndexSelectKernel) {
   kernel->InputAt(0).AcceptStrides();
 }

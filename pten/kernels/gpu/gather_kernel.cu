@@ -1,6 +1,7 @@
 #include "pten/core/kernel_registry.h"
 #include "pten/infermeta/indexing.h"
 #include "pten/kernels/gpu/engine/copy.h"
+#include "pten/kernels/gpu/engine/gather/gather.h"
 #include "pten/kernels/gpu/engine/gather/gather_direct.h"
 #include "pten/kernels/gpu/engine/gather/gather_staged.h"
 
@@ -13,6 +14,8 @@ bool RepaysPacking(const DenseTensor& x, const GatherView& view, const DenseTens
   return !x.is_contiguous() && view.run_bytes < kSectorBytes && x.numel() / 4 <= out.numel() &&
          x.numel() <= view.Span() * view.unit / ElementSize(x.dtype());
 }
+
+}  // namespace
 
 void Gather(const GPUContext& ctx, const DenseTensor& x, int axis, const Indices& indices,
             const DenseTensor& out) {
@@ -37,10 +40,19 @@ void GatherKernel(const Context& ctx, const DenseTensor& x, const DenseTensor& i
   });
 }
 
-}  // namespace
+template <class Context>
+void IndexSelectKernel(const Context& ctx, const DenseTensor& x, const DenseTensor& index, int axis,
+                       DenseTensor* out) {
+  GatherKernel(ctx, x, index, axis, out);
+}
+
 }  // namespace pten::gpu
 
 PT_REGISTER_KERNEL_FOR_ALL_DTYPES(gather, GPU, ALL_LAYOUT, pten::gpu::GatherKernel) {
+  kernel->InputAt(0).AcceptStrides();
+  kernel->InputAt(1).SetBackend(pten::Backend::UNDEFINED);
+}
+PT_REGISTER_KERNEL_FOR_ALL_DTYPES(index_select, GPU, ALL_LAYOUT, pten::gpu::IndexSelectKernel) {
   kernel->InputAt(0).AcceptStrides();
   kernel->InputAt(1).SetBackend(pten::Backend::UNDEFINED);
 }

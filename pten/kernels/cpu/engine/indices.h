@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 
 #include "pten/backends/cpu/cpu_context.h"
 #include "pten/core/dense_tensor.h"
@@ -14,6 +15,13 @@ class Indices {
  public:
   // Throws OutOfRange for the first that is not an index of axis `axis` in `shape`.
   Indices(const CPUContext& ctx, const DenseTensor& index, const DDim& shape, int axis);
+
+  // Ones that a kernel has made itself, none of which is negative.
+  Indices(std::span<const int32_t> indices, int64_t axis_size)
+      : data_(indices.data()),
+        is_wide_(false),
+        count_(std::ssize(indices)),
+        axis_size_(axis_size) {}
 
   int64_t count() const { return count_; }
   int64_t axis_size() const { return axis_size_; }

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <span>
 #include <vector>
 
 #include "pten/kernels/bad_index.h"
@@ -83,7 +84,7 @@ struct IndexCheck {
   int64_t count;
   int axis;
   int64_t axis_size;
-  Scratch<Wrapped> wrapped = {ctx, count};
+  std::span<Wrapped> wrapped;
 };
 
 template <class Visitor>
@@ -91,18 +92,39 @@ void VisitWidth(bool is_wide, const Visitor& visitor) {
   is_wide ? visitor(TypeTag<int64_t>()) : visitor(TypeTag<int32_t>());
 }
 
-}  // namespace
-
-void WithCheckedIndices(const GPUContext& ctx, const DenseTensor& index, const DDim& shape,
-                        int axis, FunctionRef<void(const Indices&)> queue) {
-  if (index.numel() == 0) return queue({});
+DenseTensor CheckAndQueue(const GPUContext& ctx, const DenseTensor& index, const DDim& shape,
+                          int axis, FunctionRef<void(const Indices&)> queue) {
+  DenseTensor copy(ctx.allocator(), {IndexTypeFor(ctx, shape[axis]), index.dims()});
+  const int64_t count = index.numel();
+  if (count == 0) {
+    queue({});
+    return copy;
+  }
   VisitWidth(index.dtype() == DataType::INT64, [&]<class Given>(TypeTag<Given>) {
-    WithIndex(ctx, shape[axis], [&]<class Wrapped>(TypeTag<Wrapped>) {
-      const IndexCheck<Given, Wrapped> check = {ctx, index.data<Given>(), index.numel(), axis,
-                                                shape[axis]};
+    VisitWidth(copy.dtype() == DataType::INT64, [&]<class Wrapped>(TypeTag<Wrapped>) {
+      const std::span wrapped(copy.data<Wrapped>(), static_cast<size_t>(count));
+      const IndexCheck<Given, Wrapped> check = {ctx,  index.data<Given>(), count,
+                                                axis, shape[axis],         wrapped};
       index.place().is_host() ? check.OnHost(queue) : check.OnDevice(queue);
     });
   });
+  return copy;
+}
+
+}  // namespace
+
+DataType IndexTypeFor(const GPUContext& ctx, int64_t axis_size) {
+  return FitsNarrowIndex(ctx, axis_size) ? DataType::INT32 : DataType::INT64;
+}
+
+void WithCheckedIndices(const GPUContext& ctx, const DenseTensor& index, const DDim& shape,
+                        int axis, FunctionRef<void(const Indices&)> queue) {
+  CheckAndQueue(ctx, index, shape, axis, queue);
+}
+
+DenseTensor CheckedIndices(const GPUContext& ctx, const DenseTensor& index, const DDim& shape,
+                           int axis) {
+  return CheckAndQueue(ctx, index, shape, axis, [](const Indices& /*indices*/) {});
 }
 
 }  // namespace pten::gpu

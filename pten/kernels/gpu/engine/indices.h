@@ -31,11 +31,18 @@ struct Indices {
     return __ldg(static_cast<const int32_t*>(data) + position);
   }
 
+  // Those of a contiguous tensor that needs no check, of the dtype that IndexTypeFor gives.
+  static Indices In(const DenseTensor& tensor) {
+    return {tensor.data(), tensor.dtype() == DataType::INT64, tensor.numel(), nullptr};
+  }
+
   const void* data;
   bool is_wide;
   int64_t count;
   const Position* first_bad;  // Null if the host has checked them.
 };
+
+DataType IndexTypeFor(const GPUContext& ctx, int64_t axis_size);
 
 // Calls `queue`, and throws OutOfRange for the first element of `index` that is not an index of
 // axis `axis` in `shape`. `index` is a contiguous int32 or int64 tensor.
@@ -44,5 +51,10 @@ struct Indices {
 // that check, but not for the kernels that `queue` has put behind it.
 void WithCheckedIndices(const GPUContext& ctx, const DenseTensor& index, const DDim& shape,
                         int axis, FunctionRef<void(const Indices&)> queue);
+
+// The same check, for work that cannot be queued behind it. Returns the copy, in the shape of
+// `index`.
+DenseTensor CheckedIndices(const GPUContext& ctx, const DenseTensor& index, const DDim& shape,
+                           int axis);
 
 }  // namespace pten::gpu

@@ -1,0 +1,52 @@
+#include "pten/kernels/index_views.h"
+
+#include "pten/backends/cpu/cpu_context.h"
+#include "pten/infermeta/elementwise.h"
+#include "pten/kernels/lines.h"
+#include "pten/kernels/lookup.h"
+#include "pten/kernels/views.h"
+
+namespace pten {
+
+DenseTensor Stretched(DenseTensor tensor, const DDim& dims) {
+  DDim strides = DDim::Filled(dims.size(), 0);
+  const int missing = dims.size() - tensor.dims().size();
+  for (int axis = 0; axis < tensor.dims().size(); ++axis) {
+    if (tensor.dims()[axis] != 1) strides[missing + axis] = tensor.strides()[axis];
+  }
+  tensor.mutable_meta()->set_dims(dims, strides);
+  return tensor;
+}
+
+DenseTensor Copied(const DeviceContext& ctx, const DenseTensor& tensor) {
+  const bool is_elsewhere = tensor.place().is_host() && !ctx.GetPlace().is_host();
+  const DeviceContext& site = is_elsewhere ? CPUContext::Current() : ctx;
+  DenseTensor copy;
+  copy.mutable_meta()->share_meta(tensor.meta());
+  KernelFor<ops::assign>(site, tensor.dtype())(site, tensor, &copy);
+  return copy;
+}
+
+DenseTensor DistinctIndices(const DeviceContext& ctx, const DenseTensor& indices, int axis) {
+  DenseTensor distinct = indices;
+  for (int i = 0; i < indices.dims().size(); ++i) {
+    if (i != axis && indices.strides()[i] == 0) distinct = Narrow(distinct, i, 0, 1);
+  }
+  return Contiguous(ctx, distinct);
+}
+
+WalkAxes TakeAxes(const MetaTensor& arr, const MetaTensor& indices, int axis,
+                  const MetaTensor& out) {
+  Lines lines(out.dims(), axis, {&out, &arr, &indices});
+  lines.along.strides[1] = 0;
+  lines.around.Add(lines.along);
+  lines.around.Merge();
+  return lines.around;
+}
+
+void AcceptIndexedOperands(Kernel* kernel) {
+  for (size_t i = 0; i < kernel->inputs().size(); ++i) kernel->InputAt(i).AcceptStrides();
+  kernel->InputAt(1).SetBackend(Backend::UNDEFINED);
+}
+
+}  // namespace pten
