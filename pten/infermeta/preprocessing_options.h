@@ -12,7 +12,7 @@ struct NormalizeOptions {
   /// One value, or one for each channel of the result.
   FloatArray mean = {0};
 
-  /// One value, or one for each channel of the result. None may be 0.
+  /// One value, or one for each channel of the result. No entry may be 0.
   FloatArray std = {1};
 
   /// What a pixel is multiplied by first, also if it is a float.
@@ -30,7 +30,7 @@ struct LetterboxOptions {
   /// One value, or one for each channel of the result.
   FloatArray mean = {0};
 
-  /// One value, or one for each channel of the result. None may be 0.
+  /// One value, or one for each channel of the result. No entry may be 0.
   FloatArray std = {1};
 
   /// What a pixel is multiplied by first, also if it is a float.

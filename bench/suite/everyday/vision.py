@@ -9,23 +9,25 @@ _IMAGENET = "[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]"
 _YOLO = "[0], [1]"
 
 
-def _images(make: Inputs, shape: Shape) -> torch.Tensor:
-    return make.batch(shape, torch.uint8)
-
-
 def normalize(
     make: Inputs,
     shape: Shape,
     constants: str = _IMAGENET,
-    view: str = "x",
+    crop: int | None = None,
     swap: bool = False,
     dtype: str = "float32",
-    share_read: float = 1,
 ) -> Problem:
-    """`view` is the part of the [N, H, W, C] images that is normalised."""
+    """Of [N, H, W, C] images: at most three channels, and a centred square of side `crop`."""
+    x = make.batch(shape, torch.uint8)
+    view, share_read = "x" if shape[3] <= 3 else "x[..., :3]", 1.0
+    if crop:
+        side = make.size(crop)
+        top, left = ((length - side) // 2 for length in x.shape[1:3])
+        view += f"[:, {top}:{top + side}, {left}:{left + side}]"
+        share_read = crop**2 / shape[1] / shape[2]
     arguments = f"{view}, {constants}, {swap}, '{dtype}'"
     return calls(
-        {"x": _images(make, shape)},
+        {"x": x},
         is_exact=False,
         share_read=share_read,
         torch=[f"to_tensor_and_normalize({arguments})", f"scale_planes({arguments})"],
@@ -41,7 +43,7 @@ def letterbox(make: Inputs, shape: Shape, side: int, stride: int = 0) -> Problem
     padded = f"letterboxed(x, {side}, {stride})"
     arguments = f"{padded}, {_YOLO}, True, 'float32'"
     return calls(
-        {"x": _images(make, shape)},
+        {"x": make.batch(shape, torch.uint8)},
         is_exact=False,
         share_read=min(2 * side / max(make.sizes(shape[1:3])), 1),
         torch=f"scale_planes({arguments})",
@@ -86,9 +88,9 @@ def paste_masks(make: Inputs, count: int, image: Shape, threshold: float | None 
 
 FAMILIES: dict[str, dict[str, Workload]] = {
     "normalize": {
-        "crop_224": of(normalize, [1, 256, 341, 3], view="x[:, 16:-16, 58:-59]", share_read=0.57),
+        "crop_224": of(normalize, [1, 256, 341, 3], crop=224),
         "batch_224": of(normalize, [64, 224, 224, 3]),
-        "bgra_720p": of(normalize, [1, 720, 1280, 4], view="x[..., :3]", swap=True),
+        "bgra_720p": of(normalize, [1, 720, 1280, 4], swap=True),
         "half_640": of(normalize, [1, 640, 640, 3], _YOLO, swap=True, dtype="float16"),
         "gray_28": of(normalize, [256, 28, 28, 1], "[0.1307], [0.3081]"),
     },

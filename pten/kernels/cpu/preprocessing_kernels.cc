@@ -27,8 +27,11 @@ class RunWriter {
         target_(ctx.simd_target()),
         in_size_(ElementSize(drawing.images.dtype())),
         out_size_(ElementSize(drawing.out.dtype())),
-        streams_(IsWorthStreaming(ctx, drawing.out, {{&drawing.images}})),
+        // A resize may skip most of its input.
+        streams_(drawing.resize ? IsWorthStreaming(ctx, drawing.out, {})
+                                : IsWorthStreaming(ctx, drawing.out, {{&drawing.images}})),
         split_(PatchCopierFor(target_, static_cast<size_t>(in_size_))),
+        split_packed_(PixelSplitterFor(target_, in_size_, drawing.images.dims()[kChannel])),
         map_(ChannelLoopFor(target_, drawing.images.dtype(), drawing.out.dtype())) {}
 
   // What a thread must hold while it writes.
@@ -48,7 +51,7 @@ class RunWriter {
         Patch planes = run.pixels.Sub(first, i);
         if (planes.col_stride != in_size_) {
           const Patch packed = {buffer, length * in_size_, in_size_};
-          split_(planes, packed, {channels, count});
+          Split(planes, packed, {channels, count});
           planes = packed;
         }
         for (int64_t c = 0; c < channels; ++c) {
@@ -67,6 +70,13 @@ class RunWriter {
            (line * dims[3] + drawing_.cols.offset + col) * out_size_;
   }
 
+  void Split(const Patch& pixels, const Patch& planes, Extent extent) const {
+    const bool is_packed =
+        pixels.row_stride == in_size_ && pixels.col_stride == extent.rows * in_size_;
+    const bool suits = split_packed_ != nullptr && is_packed && extent.cols >= kLeastSplitPixels;
+    (suits ? split_packed_ : split_)(pixels, planes, extent);
+  }
+
   void Map(int64_t channel, const std::byte* from, std::byte* to, int64_t count,
            const std::optional<Streamer>& streamer) const {
     const funcs::ChannelMap<double> map = drawing_.MapOf(channel);
@@ -82,34 +92,65 @@ class RunWriter {
   const int64_t out_size_;
   const bool streams_;
   const PatchCopier split_;
+  const PatchCopier split_packed_;  // May be null.
   const ChannelLoop map_;
 };
+
+// How many rows of `x` to copy end to end, so as to make one run of them. Short ones repay that.
+int64_t RowsToJoin(const DenseTensor& x) {
+  constexpr int64_t kFewestRows = 8;
+  const int64_t pixel_stride = ByteStride(x, kWidth);
+  const bool is_interleaved = ByteStride(x, kChannel) == ElementSize(x.dtype()) &&
+                              pixel_stride >= x.dims()[kChannel] * ElementSize(x.dtype());
+  if (!is_interleaved) return 1;
+  const int64_t rows = std::min(kRunPixels, kTileBytes / pixel_stride) / x.dims()[kWidth];
+  return rows >= kFewestRows ? std::min(rows, x.dims()[kHeight]) : 1;
+}
 
 void DrawAsTheyAre(const CPUContext& ctx, const ImageDrawing& drawing, const RunWriter& writer) {
   const DenseTensor& x = drawing.images;
   const int64_t channels = x.dims()[kChannel];
+  const int64_t row_stride = ByteStride(x, kHeight);
+  const int64_t pixel_stride = ByteStride(x, kWidth);
   int64_t height = x.dims()[kHeight];
   int64_t width = x.dims()[kWidth];
-  if (drawing.cols.canvas == width && ByteStride(x, kHeight) == width * ByteStride(x, kWidth)) {
+  int64_t run_rows = 1;
+  if (drawing.cols.canvas == width && row_stride == width * pixel_stride) {
     width *= std::exchange(height, 1);
+  } else if (drawing.cols.canvas == width) {
+    run_rows = RowsToJoin(x);
   }
-  const int64_t row_runs = CeilDiv(width, kRunPixels);
+  const int64_t down = CeilDiv(height, run_rows);
+  const int64_t across = CeilDiv(width, kRunPixels);
   const int64_t run_bytes =
-      std::min(width, kRunPixels) * channels * ElementSize(drawing.out.dtype());
-  const Patch origin = {x.unchecked_data(), ByteStride(x, kChannel), ByteStride(x, kWidth)};
+      run_rows * std::min(width, kRunPixels) * channels * ElementSize(drawing.out.dtype());
+  const PatchCopier copy_bytes = PatchCopierFor(ctx.simd_target(), 1);
+
   const auto write = [&](int64_t begin, int64_t end) {
     const std::optional<Streamer> streamer = writer.NewStreamer();
+    alignas(kCacheLine) std::byte joined[kTileBytes];
     for (int64_t i = begin; i < end; ++i) {
-      const int64_t image = i / row_runs / height;
-      const int64_t row = i / row_runs % height;
-      const int64_t col = i % row_runs * kRunPixels;
-      Patch pixels = origin.Sub(0, col);
-      pixels.data += image * ByteStride(x, kBatch) + row * ByteStride(x, kHeight);
-      writer.Write({image, row, col, 0, pixels, {channels, std::min(kRunPixels, width - col)}},
+      const int64_t image = i / across / down;
+      const int64_t row = i / across % down * run_rows;
+      const int64_t col = i % across * kRunPixels;
+      const int64_t rows = std::min(run_rows, height - row);
+      std::byte* pixels = x.unchecked_data() + image * ByteStride(x, kBatch) + row * row_stride +
+                          col * pixel_stride;
+      if (rows > 1) {
+        const int64_t row_bytes = (width - 1) * pixel_stride + channels * ElementSize(x.dtype());
+        copy_bytes({pixels, row_stride, 1}, {joined, width * pixel_stride, 1}, {rows, row_bytes});
+        pixels = joined;
+      }
+      writer.Write({.image = image,
+                    .row = row,
+                    .col = col,
+                    .channel = 0,
+                    .pixels = {pixels, ByteStride(x, kChannel), pixel_stride},
+                    .extent = {channels, rows * std::min(kRunPixels, width - col)}},
                    streamer);
     }
   };
-  ctx.ParallelFor(x.dims()[kBatch] * height * row_runs, CeilDiv(kGrainBytes, run_bytes), write);
+  ctx.ParallelFor(x.dims()[kBatch] * down * across, CeilDiv(kGrainBytes, run_bytes), write);
 }
 
 void Pad(const CPUContext& ctx, const ImageDrawing& drawing) {

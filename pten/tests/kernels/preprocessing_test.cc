@@ -89,23 +89,34 @@ TEST(Normalize, TakesEachPairOfDtypes) {
     for (const DataType to : kFloatDtypes) {
       EXPECT_TRUE(Normalizes(RandomValues(from, {1, 2, 37, 3}), OptionsFor(3, to), {kCropped}));
     }
+    for (const int64_t channels : {3, 4}) {
+      EXPECT_TRUE(Normalizes(RandomValues(from, {1, 1, 67, channels}), {}, {kContiguous}));
+    }
     const Array special = SpecialValues(from);
     EXPECT_TRUE(Normalizes(Reshape(special, {1, 1, special.size(), 1}), {}, {kContiguous}));
   }
 }
 
-TEST(Normalize, SharesLongRowsAmongThreads) {
+TEST(Normalize, CutsLongRowsAndJoinsShortOnes) {
   SKIP_UNLESS_CPU();
   EXPECT_TRUE(
       Normalizes(RandomValues(UINT8, {2, 3, 4100, 3}), OptionsFor(3), {kContiguous, kCropped}));
+  EXPECT_TRUE(Normalizes(RandomValues(UINT8, {2, 150, 31, 3}), OptionsFor(3), {kCropped}));
   EXPECT_TRUE(Normalizes(RandomValues(FLOAT32, {1, 2, 300, 19}), OptionsFor(19), {kContiguous}));
 }
 
-TEST(Normalize, DividesEveryByteExactly) {
-  const Array bytes = Arange(UINT8, {1, 1, 256, 1});
-  for (const double scale : {1.0 / 255, 1 / 127.5, 1.0, 0.017, 3.3, 1e-30, 1e30}) {
-    const NormalizeOptions options = {.scale = scale};
-    EXPECT_TRUE(Holds(normalize(TensorOf(bytes), options), Drawn(bytes, options, {1, 256})));
+TEST(Normalize, RoundsAsADivisionAtAnyScale) {
+  // Floats of every exponent, rising so slowly that whole vectors are near each limit.
+  Array floats(FLOAT32, {1, 1, 4400, 1});
+  for (int64_t i = 16; i < floats.size(); ++i) {
+    floats.set(i, (i % 2 == 0 ? 1 : -1) * std::exp2(static_cast<Real>(i) / 15.9 - 150));
+  }
+  floats.set(3, -0.0);
+  for (const Array& x : {Arange(UINT8, {1, 1, 256, 1}), floats}) {
+    for (const double scale : {1.0 / 255, 1 / 127.5, 1.0, 0.017, 3.3, 1e-30, 1e30}) {
+      const NormalizeOptions options = {.scale = scale};
+      EXPECT_TRUE(Holds(normalize(TensorOf(x), options), Drawn(x, options, {1, x.size()})));
+    }
   }
   EXPECT_EQ(normalize(Full({1, 1}, 255, UINT8), {.dtype = FLOAT64}).item<double>(), 1);
 }
@@ -175,17 +186,24 @@ TEST(Letterbox, ResizesAndPadsAnyStrides) {
 
 TEST(Letterbox, TakesAnyRatioAndChannels) {
   for (const Fit& fit :
-       {Fit{{1, 6, 80, 3}, {4, 40}, {3, 40}, {0, 0}},  // Halved.
-        Fit{{1, 6, 80, 2}, {4, 40}, {3, 40}, {0, 0}}, Fit{{1, 4, 6, 35}, {3, 3}, {2, 3}, {0, 0}},
+       {Fit{{1, 4, 6, 35}, {3, 3}, {2, 3}, {0, 0}},
         Fit{{1, 1, 300, 3}, {4, 20}, {1, 20}, {1, 0}},  // No side is lost.
         Fit{{1, 1, 1, 3}, {3, 5}, {3, 3}, {0, 1}}, Fit{{0, 2, 2, 3}, {4, 4}, {4, 4}, {0, 0}}}) {
     EXPECT_TRUE(Letterboxes(UINT8, fit, {kContiguous, kChannelsFirst}));
   }
 }
 
+TEST(Letterbox, HalvesPixelsOfEachSize) {
+  for (const int64_t channels : {1, 2, 3, 4}) {
+    EXPECT_TRUE(Letterboxes(UINT8, {{2, 6, 82, channels}, {4, 41}, {3, 41}, {0, 0}},
+                            {kContiguous, kCropped, kFlipped}));
+  }
+}
+
 TEST(Letterbox, CutsWideRowsBetweenPixels) {
   SKIP_UNLESS_CPU();
   EXPECT_TRUE(Letterboxes(UINT8, {{1, 10, 701, 3}, {22, 1403}, {20, 1403}, {1, 0}}, {kContiguous}));
+  EXPECT_TRUE(Letterboxes(UINT8, {{1, 4, 4102, 3}, {2, 2051}, {2, 2051}, {0, 0}}, {kContiguous}));
   EXPECT_TRUE(Letterboxes(UINT8, {{1, 2, 3, 1030}, {2, 2}, {1, 2}, {0, 0}}, {kContiguous}));
 }
 

@@ -1,9 +1,11 @@
 // The inner loops of `normalize`. Every path gives the bits of funcs::ChannelMap.
+#include <algorithm>
 #include <type_traits>
 
 #include "pten/kernels/cpu/engine/blocks-inl.h"
 #include "pten/kernels/cpu/engine/channel_loops.h"
 #include "pten/kernels/cpu/engine/float_lanes-inl.h"
+#include "pten/kernels/cpu/engine/load_planes-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace pten::cpu::HWY_NAMESPACE {
@@ -12,20 +14,41 @@ namespace pten::cpu::HWY_NAMESPACE {
 template <class In, class Out>
 inline constexpr bool kMapsVectors = kHasVectors && sizeof(In) <= 4 && sizeof(Out) <= 4;
 
-// The pixels from `from` on, over `divisor`. Two divisions would set the pace. So a byte, whose
-// quotient can neither overflow nor underflow, is multiplied by the inverse, and corrected by the
-// exact remainder. That rounds as the division does.
-template <class D, class In>
-HWY_INLINE hn::Vec<D> LoadQuotients(D d, const In* from, hn::Vec<D> divisor, hn::Vec<D> inverse) {
-  if constexpr (std::is_same_v<In, uint8_t>) {
+// Loads pixels and divides them by a constant. Two divisions for each pixel would set the pace, so
+// this one multiplies by the inverse and corrects that by the remainder. The result rounds as the
+// division does, provided that no step overflows or underflows, which with bytes none can.
+template <class D>
+class Scaler {
+ public:
+  HWY_INLINE explicit Scaler(float divisor)
+      : divisor_(hn::Set(D(), divisor)),
+        inverse_(hn::Set(D(), 1 / divisor)),
+        least_(hn::Set(D(), 0x1p-100F * std::max(divisor, 1.0F))),
+        most_(hn::Set(D(), 0x1p120F * std::min(divisor, 1.0F))) {}
+
+  HWY_INLINE hn::Vec<D> operator()(const uint8_t* from) const {
     const auto bytes = hn::LoadU(hn::Rebind<uint8_t, D>(), from);
-    const auto pixels = hn::ConvertTo(d, hn::PromoteTo(hn::RebindToSigned<D>(), bytes));
-    const auto estimate = hn::Mul(pixels, inverse);
-    return hn::MulAdd(hn::NegMulAdd(estimate, divisor, pixels), inverse, estimate);
-  } else {
-    return hn::Div(LoadWidened(d, from), divisor);
+    return Quotients(hn::ConvertTo(D(), hn::PromoteTo(hn::RebindToSigned<D>(), bytes)));
   }
-}
+
+  template <class In>
+  HWY_INLINE hn::Vec<D> operator()(const In* from) const {
+    const auto pixels = LoadWidened(D(), from);
+    const auto size = hn::Abs(pixels);
+    const auto is_safe =
+        hn::And(hn::Or(hn::Ge(size, least_), hn::Eq(size, hn::Zero(D()))), hn::Le(size, most_));
+    return HWY_LIKELY(hn::AllTrue(D(), is_safe)) ? Quotients(pixels) : hn::Div(pixels, divisor_);
+  }
+
+ private:
+  // In this form it keeps the sign of a zero.
+  HWY_INLINE hn::Vec<D> Quotients(hn::Vec<D> pixels) const {
+    const auto estimate = hn::Mul(pixels, inverse_);
+    return hn::NegMulAdd(hn::MulSub(estimate, divisor_, pixels), inverse_, estimate);
+  }
+
+  hn::Vec<D> divisor_, inverse_, least_, most_;
+};
 
 template <class In, class Out>
 void MapChannel(const funcs::ChannelMap<double>& exact, const std::byte* from, std::byte* to,
@@ -37,15 +60,15 @@ void MapChannel(const funcs::ChannelMap<double>& exact, const std::byte* from, s
   if constexpr (kMapsVectors<In, Out>) {
     constexpr int64_t kLanes = kVectorBytes / 4;
     const hn::ScalableTag<float> d;
-    const auto divisor = hn::Set(d, map.divisor);
-    const auto inverse = hn::Set(d, 1 / map.divisor);
+    const Scaler<hn::ScalableTag<float>> scale(map.divisor);
     const auto mean = hn::Set(d, map.mean);
     const auto deviation = hn::Set(d, map.deviation);
+    const bool only_scales = std::is_same_v<In, uint8_t> && map.mean == 0 && map.deviation == 1;
     if (count >= kLanes) {
       return ForEachBlock<sizeof(Out), kLanes>(to, count, [&](int64_t i) HWY_ATTR {
         Prefetch(out + i, kStoreAhead);
-        const auto scaled = LoadQuotients(d, pixels + i, divisor, inverse);
-        StoreNarrowed(hn::Div(hn::Sub(scaled, mean), deviation), d, out + i);
+        const auto scaled = scale(pixels + i);
+        StoreNarrowed(only_scales ? scaled : hn::Div(hn::Sub(scaled, mean), deviation), d, out + i);
       });
     }
   }
@@ -64,6 +87,27 @@ inline ChannelLoop PickChannelLoop(DataType from, DataType to) {
   if (from == DataType::FLOAT16) return ChannelLoopFrom<float16>(to);
   if (from == DataType::BFLOAT16) return ChannelLoopFrom<bfloat16>(to);
   return from == DataType::FLOAT32 ? ChannelLoopFrom<float>(to) : ChannelLoopFrom<double>(to);
+}
+
+// The last step overlaps the one before.
+template <class T, int64_t kChannels>
+void SplitPixels(Patch pixels, Patch planes, Extent extent) {
+  const hn::ScalableTag<T> d;
+  const auto lanes = static_cast<int64_t>(hn::Lanes(d));
+  for (int64_t done = 0; done < extent.cols; done += lanes) {
+    const int64_t i = std::min(done, extent.cols - lanes);
+    hn::Vec<decltype(d)> vectors[kChannels];
+    LoadPlanes<kChannels>(d, pixels.at(0, i), vectors);
+#pragma GCC unroll 4
+    for (int64_t c = 0; c < kChannels; ++c) hn::StoreU(vectors[c], d, As<T>(planes.at(c)) + i);
+  }
+}
+
+inline PatchCopier PickSplitter(int64_t element_size, int64_t channels) {
+  if (!kHasVectors || (channels != 3 && channels != 4)) return nullptr;
+  if (element_size == 1) return channels == 3 ? SplitPixels<uint8_t, 3> : SplitPixels<uint8_t, 4>;
+  if (element_size == 4) return channels == 3 ? SplitPixels<uint32_t, 3> : SplitPixels<uint32_t, 4>;
+  return nullptr;
 }
 
 }  // namespace pten::cpu::HWY_NAMESPACE

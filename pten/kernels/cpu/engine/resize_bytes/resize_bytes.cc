@@ -7,6 +7,7 @@
 #include "pten/kernels/byte_images.h"
 #include "pten/kernels/cpu/engine/copy.h"
 #include "pten/kernels/cpu/engine/footprint.h"
+#include "pten/kernels/cpu/engine/resize_bytes/halve.h"
 #include "pten/kernels/cpu/engine/resize_bytes/passes.h"
 #include "pten/kernels/cpu/engine/scratch_budget.h"
 
@@ -117,6 +118,7 @@ bool ResizeBytes(const CPUContext& ctx, const DenseTensor& x, const InterpolateO
 
 void ResizeBytesInRuns(const CPUContext& ctx, const ByteResize& resize, const DenseTensor& x,
                        FunctionRef<void(const PixelRun&)> take) {
+  if (HalveInRuns(ctx, resize, x, take)) return;
   constexpr int64_t kMostInterleaved = 1024;  // A strip holds whole pixels.
   const bool interleaves =
       std::abs(StrideOf(x, kChannel)) == 1 && x.dims()[kChannel] <= kMostInterleaved;
