@@ -2,11 +2,10 @@
 
 #include "pten/core/check.h"
 #include "pten/infermeta/rules.h"
+#include "pten/infermeta/unknown_sizes.h"
 
 namespace pten {
 namespace {
-
-bool MayEqual(int64_t a, int64_t b) { return a == b || a == kUnknownDim || b == kUnknownDim; }
 
 void CheckGrid(const MetaTensor& x, const MetaTensor& grid) {
   const int axes = x.rank() - 2;
@@ -43,6 +42,28 @@ void GridSampleInferMeta(const MetaTensor& x, const MetaTensor& grid, GridMode m
   if (dims[0] == kUnknownDim) dims[0] = grid.dims()[0];
   for (int i = 0; i < x.rank() - 2; ++i) dims[first_spatial + i] = grid.dims()[1 + i];
   *out = MetaTensor(x.dtype(), dims, layout);
+}
+
+void AffineGridInferMeta(const MetaTensor& theta, const IntArray& out_shape, bool /*align_corners*/,
+                         MetaTensor* out) {
+  PT_CHECK(out_shape.size() == 4 || out_shape.size() == 5, kInvalidArgument,
+           "out_shape must be [N, C, H, W] or [N, C, D, H, W], but is {}", out_shape);
+  const int64_t axes = std::ssize(out_shape) - 2;
+  PT_CHECK(
+      theta.rank() == 3 && MayEqual(theta.dims()[1], axes) && MayEqual(theta.dims()[2], axes + 1),
+      kInvalidArgument, "theta must be [N, {}, {}] for the out_shape {}, but has shape {}", axes,
+      axes + 1, out_shape, theta.dims());
+  PT_CHECK(IsFloating(theta.dtype()), kInvalidArgument,
+           "theta must have a floating dtype, but is {}", theta.dtype());
+
+  DDim dims = {theta.dims()[0]};
+  for (size_t i = 2; i < out_shape.size(); ++i) {
+    PT_CHECK(!out_shape.known(i) || out_shape[i] >= 0, kInvalidArgument,
+             "out_shape {} has the negative size {}", out_shape, out_shape[i]);
+    dims.push_back(out_shape.known(i) ? out_shape[i] : kUnknownDim);
+  }
+  dims.push_back(axes);
+  *out = MetaTensor(theta.dtype(), dims);
 }
 
 }  // namespace pten

@@ -1,6 +1,7 @@
 // Operators that read a tensor at fractional positions.
 #pragma once
 
+#include "pten/core/int_array.h"
 #include "pten/core/meta_tensor.h"
 #include "pten/core/operator.h"
 #include "pten/infermeta/sampling_options.h"
@@ -10,6 +11,8 @@ namespace pten {
 PT_API void GridSampleInferMeta(const MetaTensor& x, const MetaTensor& grid, GridMode mode,
                                 GridPadding padding_mode, bool align_corners,
                                 DataLayout data_format, MetaTensor* out);
+PT_API void AffineGridInferMeta(const MetaTensor& theta, const IntArray& out_shape,
+                                bool align_corners, MetaTensor* out);
 
 namespace ops {
 
@@ -21,6 +24,11 @@ struct grid_sample : Operator {
                                        {"padding_mode", "zeros"},
                                        {"align_corners", true},
                                        {"data_format", "ALL_LAYOUT"}};
+};
+
+struct affine_grid : Operator {
+  static constexpr auto InferMeta = AffineGridInferMeta;
+  static constexpr Arg kArguments[] = {{"theta"}, {"out_shape"}, {"align_corners", true}};
 };
 
 }  // namespace ops

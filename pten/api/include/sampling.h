@@ -18,5 +18,14 @@ PT_API Tensor grid_sample(const Tensor& x, const Tensor& grid, GridMode mode = G
                           GridPadding padding_mode = GridPadding::kZeros, bool align_corners = true,
                           DataLayout data_format = DataLayout::UNDEFINED, Tensor* out = nullptr);
 
+/// The `grid` with which `grid_sample` applies an affine map to each image. `theta` of shape
+/// [N, 2, 3] and an `out_shape` of [N, C, H, W] give [N, H, W, 2], and [N, 3, 4] with
+/// [N, C, D, H, W] gives [N, D, H, W, 3]. Only the spatial sizes of `out_shape` are read.
+///
+/// A point is theta[n] times (x, y, 1) or (x, y, z, 1), the centre of its pixel in [-1, 1]. Give
+/// `grid_sample` the same `align_corners`.
+PT_API Tensor affine_grid(const Tensor& theta, const IntArray& out_shape, bool align_corners = true,
+                          Tensor* out = nullptr);
+
 }  // namespace API
 }  // namespace pten

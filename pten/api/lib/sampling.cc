@@ -12,4 +12,10 @@ Tensor API::grid_sample(const Tensor& x, const Tensor& grid, GridMode mode,
 }
 PT_REGISTER_OP(grid_sample);
 
+Tensor API::affine_grid(const Tensor& theta, const IntArray& out_shape, bool align_corners,
+                        Tensor* out) {
+  return api::Call<ops::affine_grid>(out, theta, out_shape, align_corners);
+}
+PT_REGISTER_OP(affine_grid);
+
 }  // namespace pten

@@ -15,8 +15,16 @@ void GridSampler(Translation& call) {
   call.NameOutputs({"Output"});
 }
 
+void AffineGrid(Translation& call) {
+  call.Pass("Theta", "theta");
+  call.Set("out_shape", GetIntegers(call, {"OutputShape"}, "output_shape"));
+  call.Set("align_corners", call.Get("align_corners", true));
+  call.NameOutputs({"Output"});
+}
+
 // Paddle 3's `grid_sample` has the names of the API function, and needs no rule.
-PT_REGISTER_PADDLE_OPS({"grid_sampler", "grid_sample", GridSampler});
+PT_REGISTER_PADDLE_OPS({"grid_sampler", "grid_sample", GridSampler},
+                       {"affine_grid", "affine_grid", AffineGrid});
 
 }  // namespace
 }  // namespace pten::api
