@@ -71,6 +71,15 @@ def grid_sample(x: Tensor, grid: Tensor, last: bool, **options: Any) -> Ways:
     yield from _on_images(x, last, calls)
 
 
+def multiclass_nms(boxes: Tensor, scores: Tensor, threshold: float, most: int) -> Tensor:
+    """The `index` of Paddle's operator, for one image."""
+    labels, index = torch.where(scores > threshold)
+    kept = torchvision.ops.batched_nms(boxes[index], scores[labels, index], labels, 0.5)
+    kept = kept if most < 0 else kept[:most]
+    by_label: Tensor = index[kept[labels[kept].argsort(stable=True)]]
+    return by_label.int()[:, None]
+
+
 def roi_align(
     x: Tensor, boxes: Tensor, bins: int, scale: float, sampling_ratio: int, last: bool
 ) -> Ways:
