@@ -59,6 +59,30 @@ void FillMargin(const DeviceContext& ctx, const DenseTensor& out, int axis, Side
   }
 }
 
+// `padded` without its margins, which are not negative.
+DenseTensor Interior(const DenseTensor& padded, const Padding& padding) {
+  DDim dims = padded.dims();
+  for (int axis = 0; axis < dims.size(); ++axis) {
+    dims[axis] -= padding.before[axis] + padding.after[axis];
+  }
+  return Box(padded, padding.before, dims);
+}
+
+// Around an interior that is written.
+void FillMargins(const DeviceContext& ctx, const Padding& padding, const DenseTensor& out) {
+  Padding unfilled = padding;
+  for (int axis = out.dims().size() - 1; axis >= 0; --axis) {
+    const int64_t before = padding.before[axis];
+    const int64_t after = padding.after[axis];
+    if (before == 0 && after == 0) continue;
+    unfilled.Clear(axis);
+    const DenseTensor line = Interior(out, unfilled);
+    const int64_t size = line.dims()[axis];
+    FillMargin(ctx, Narrow(line, axis, 0, size - after), axis, Side::kBefore, before, padding);
+    FillMargin(ctx, Narrow(line, axis, before, size - before), axis, Side::kAfter, after, padding);
+  }
+}
+
 // For an axis that is cropped at one end and padded at the other. As in Paddle, that margin may
 // repeat elements that were cropped, so it must come from `x`.
 void PadInTwoParts(const DeviceContext& ctx, const DenseTensor& x, Padding padding, int axis,
@@ -96,28 +120,6 @@ void PadByCopies(const DeviceContext& ctx, const DenseTensor& x, const Padding& 
   if (kept.numel() == 0) return Fill(ctx, padding.value, out);
   Copy(ctx, kept, Interior(out, margins));
   FillMargins(ctx, margins, out);
-}
-
-DenseTensor Interior(const DenseTensor& padded, const Padding& padding) {
-  DDim dims = padded.dims();
-  for (int axis = 0; axis < dims.size(); ++axis) {
-    dims[axis] -= padding.before[axis] + padding.after[axis];
-  }
-  return Box(padded, padding.before, dims);
-}
-
-void FillMargins(const DeviceContext& ctx, const Padding& padding, const DenseTensor& out) {
-  Padding unfilled = padding;
-  for (int axis = out.dims().size() - 1; axis >= 0; --axis) {
-    const int64_t before = padding.before[axis];
-    const int64_t after = padding.after[axis];
-    if (before == 0 && after == 0) continue;
-    unfilled.Clear(axis);
-    const DenseTensor line = Interior(out, unfilled);
-    const int64_t size = line.dims()[axis];
-    FillMargin(ctx, Narrow(line, axis, 0, size - after), axis, Side::kBefore, before, padding);
-    FillMargin(ctx, Narrow(line, axis, before, size - before), axis, Side::kAfter, after, padding);
-  }
 }
 
 }  // namespace pten

@@ -22,10 +22,4 @@ struct Padding {
 void PadByCopies(const DeviceContext& ctx, const DenseTensor& x, const Padding& padding,
                  const DenseTensor& out);
 
-// `padded` without its margins, which are not negative.
-DenseTensor Interior(const DenseTensor& padded, const Padding& padding);
-
-// The second step alone, for an interior that is written and not empty.
-void FillMargins(const DeviceContext& ctx, const Padding& padding, const DenseTensor& out);
-
 }  // namespace pten

@@ -67,11 +67,11 @@ TEST(Concat, ManyTilesAndThreads) {
 TEST(Stack, InterleavesAnyNumberOfColumns) {
   for (const int64_t count : {1, 2, 3, 4, 5, 33}) {
     for (const DataType dtype : {UINT8, INT16, FLOAT32, INT64}) {
-      CheckStack(dtype, {67, count}, 1, kTwoForms);
+      CheckStack(dtype, {131, count}, 1, kTwoForms);
     }
   }
   CheckStack(FLOAT32, {9'001, 4}, 1, {Form::kColumnMajor});
-  CheckStack(INT64, {70, 100}, 1, {Form::kColumnMajor});
+  CheckStack(COMPLEX128, {70, 100}, 1, {Form::kColumnMajor});
 }
 
 TEST(Stack, TakesEveryAxisAndForm) {
@@ -83,6 +83,7 @@ TEST(Stack, TakesEveryAxisAndForm) {
 TEST(Concat, StreamsALargeResult) {
   SKIP_UNLESS_CPU();
   const Arrays parts = {RandomBits(INT64, {3, 550'001}), RandomBits(INT64, {3, 5}, 1)};
+  const CPUScope scope({.max_threads = 1});
   const Tensor joined = concat({TensorOf(parts[0]), TensorOf(parts[1])}, 1);
   EXPECT_TRUE(Holds(joined, Concatenate(parts, 1)));
 }
@@ -180,28 +181,33 @@ TEST(Pad, RandomShapesAndWidths) {
       widths.push_back(between(i % 3 == 0 ? -size - std::min<int64_t>(before, 0) : 0, most));
     }
     CheckPad(RandomBits(kDtypeOfEachSize[i % 5], shape), widths, mode,
-             {AllForms()[random() % std::size(kFormNames)]});
+             {Form::kOffset, AllForms()[random() % std::size(kFormNames)]});
   }
 }
 
 TEST(Pad, AMarginMayRepeatWhatIsCropped) {
   for (const PadMode mode : {kReflect, kReplicate, kCircular}) {
-    CheckPad(RandomBits(INT32, {4, 5}), {-4, 3, 4, -2}, mode, {Form::kFlipped});
+    CheckPad(RandomBits(INT32, {4, 5}), {-4, 3, 4, -2}, mode, {Form::kCropped, Form::kFlipped});
   }
   CheckPad(RandomBits(INT32, {3, 2}), {20, -1, -1, 9}, kCircular, {Form::kContiguous});
 }
 
 TEST(Pad, TakesPixelsOfThreeBytes) {
   for (const PadMode mode : {kConstant, kReflect, kReplicate, kCircular}) {
-    CheckPad(RandomBits(UINT8, {3, 75, 3}), {1, 2, 70, 3, 0, 0}, mode, {Form::kCropped});
+    const Array image = RandomBits(UINT8, {3, 175, 3});
+    CheckPad(image, {1, 2, 70, 3, 0, 0}, mode, {Form::kContiguous, Form::kCropped});
+    CheckPad(image, {2, 1, 16, 5, 0, 0}, mode, {Form::kContiguous});
   }
 }
 
-TEST(Pad, ManyBlocksAndThreads) {
+TEST(Pad, ManyRowsAndThreads) {
+  CheckPad(RandomBits(FLOAT32, {2, 61, 150}), {1, 0, 2, 1, 3, 16}, kReflect, kTwoForms);
+  CheckPad(RandomBits(INT64, {311, 7, 7}), {1, -1, 1, 1, -1, 2}, kConstant, {Form::kCropped});
+  CheckPad(RandomBits(COMPLEX128, {2, 4'201}), {0, 1, 5, 2}, kCircular, {Form::kContiguous});
+}
+
+TEST(Pad, NeedsLittleScratch) {
   SKIP_UNLESS_CPU();
-  CheckPad(RandomBits(COMPLEX128, {2, 131, 100}), {1, 0, 2, 1, 3, 2}, kReflect, kTwoForms);
-  CheckPad(RandomBits(COMPLEX128, {311, 7, 7}), {0, 0, 1, 1, 1, 1}, kConstant, {Form::kCropped});
-  CheckPad(RandomBits(COMPLEX128, {13'001}), {5, 2}, kCircular, {Form::kContiguous});
   const Tensor x = Full({1 << 11, 1 << 10}, 1);
   EXPECT_TRUE(ScratchIsWithinLimit({x}, [&] { return pad(x, {-1, 6'000, 1, 1}, kCircular); }));
 }

@@ -4,11 +4,16 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 #include <optional>
 
 #include "pten/core/ceil_div.h"
 #include "pten/kernels/cpu/engine/copy.h"
 #include "pten/kernels/cpu/engine/streaming.h"
+
+#define HWY_TARGET_INCLUDE "pten/kernels/cpu/engine/join-inl.h"
+#include "pten/backends/cpu/simd.h"
+#include HWY_TARGET_INCLUDE
 
 namespace pten::cpu {
 namespace {
@@ -58,14 +63,22 @@ bool AreEqualWords(const JoinPlan& plan, int64_t size) {
   const int64_t cols = plan.bands[0].cols;
   return plan.bands.size() > 1 && plan.rows * cols * size >= kCacheLine &&
          std::ranges::all_of(plan.bands, [&](const Band& band) {
-           return band.data != nullptr && band.cols == cols && HasWordRows(band, cols, size, 4);
+           return band.data != nullptr && band.cols == cols && HasWordRows(band, cols, size, 8);
          });
 }
 
-// A piece of each band goes to a buffer, which is a matrix that the copy engine can transpose.
+auto ZipFor(SimdTarget target, int64_t word) {
+  if (word == 1) return PT_FOR_TARGET(target, Zip<uint8_t>);
+  if (word == 2) return PT_FOR_TARGET(target, Zip<uint16_t>);
+  return word == 4 ? PT_FOR_TARGET(target, Zip<uint32_t>) : PT_FOR_TARGET(target, Zip<uint64_t>);
+}
+
+// A few bands are zipped, from where they are if they are packed. Else a piece of each goes to a
+// buffer, which is a matrix that the copy engine can transpose.
 void Interleave(const CPUContext& ctx, const JoinPlan& plan, const DenseTensor& out) {
   constexpr int64_t kBufferBytes = kTileBytes / 2;
   constexpr int64_t kMostBands = 32;
+  constexpr int64_t kMostZipped = 4;
   const int64_t word = plan.bands[0].cols * ElementSize(out.dtype());
   const int64_t count = std::ssize(plan.bands);
   const int64_t abreast = CeilDiv(count, CeilDiv(count, kMostBands));
@@ -73,18 +86,24 @@ void Interleave(const CPUContext& ctx, const JoinPlan& plan, const DenseTensor& 
   const int64_t piece_bytes = ((kBufferBytes / abreast / kCacheLine - 1) | 1) * kCacheLine;
   const Tiling tiling({plan.rows, count}, {std::min(plan.rows, piece_bytes / word), abreast});
   const PatchCopier copy = PatchCopierFor(ctx.simd_target(), static_cast<size_t>(word));
+  const bool zips = count <= kMostZipped;
+  const auto zip = ZipFor(ctx.simd_target(), word);
   const Patch result = {out.unchecked_data(), count * word, word};
 
   ctx.ParallelFor(tiling.size(), tiling.grain(word), [&](int64_t begin, int64_t end) {
     alignas(kCacheLine) std::byte buffer[kBufferBytes];
     const Patch pieces = {buffer, piece_bytes, word};
     tiling.ForEach(begin, end, [&](int64_t top, int64_t left, Extent extent) {
+      const std::byte* columns[kMostBands];
       for (int64_t k = 0; k < extent.cols; ++k) {
         const Band& band = plan.bands[static_cast<size_t>(left + k)];
-        copy({band.data + top * band.row_stride, 0, band.row_stride}, {pieces.at(k), 0, word},
-             {1, extent.rows});
+        const Patch from = {band.data + top * band.row_stride, 0, band.row_stride};
+        const bool stays = zips && band.row_stride == word;
+        if (!stays) copy(from, {pieces.at(k), 0, word}, {1, extent.rows});
+        columns[k] = stays ? from.data : pieces.at(k);
       }
-      copy(Transposed(pieces), result.Sub(top, left), extent);
+      zips ? zip(columns, count, result.at(top), extent.rows)
+           : copy(Transposed(pieces), result.Sub(top, left), extent);
     });
   });
 }
@@ -103,8 +122,9 @@ void CopyBands(const CPUContext& ctx, const JoinPlan& plan, const DenseTensor& o
   const Tiling tiling({plan.rows, plan.cols}, TileFor(plan, size));
   const PatchCopier copy = PatchCopierFor(target, static_cast<size_t>(size));
   const Patch result = {out.unchecked_data(), plan.cols * size, size};
-  // The inputs are as large as the result.
-  const bool streams = target >= SimdTarget::kAvx2 && out.numel() * size >= CacheBytes() / 2;
+  // The inputs are as large as the result, and a second thread may bring an L3 cache of its own.
+  const bool streams = target >= SimdTarget::kAvx2 && out.numel() * size >= CacheBytes() / 2 &&
+                       (out.numel() * size >= CacheBytes() || ctx.num_threads() == 1);
 
   ctx.ParallelFor(tiling.size(), tiling.grain(size), [&](int64_t begin, int64_t end) {
     std::optional<Streamer> streamer;
@@ -116,6 +136,8 @@ void CopyBands(const CPUContext& ctx, const JoinPlan& plan, const DenseTensor& o
         copy_words(Transposed(from), Transposed(to), {1, extent.rows});
       } else if (streamer && from.col_stride == size && Streamer::Suits(to.data, bytes)) {
         for (int64_t i = 0; i < extent.rows; ++i) streamer->Copy(from.at(i), to.at(i), bytes);
+      } else if (from.col_stride == size && extent.rows == 1) {
+        std::memcpy(to.data, from.data, static_cast<size_t>(bytes));
       } else {
         copy(from, to, extent);
       }
