@@ -166,7 +166,7 @@ void WriteNpyHeader(const NpyHeader& header, OutputFile* file) {
   constexpr size_t kPreamble = kNpyMagic.size() + 4;
   if (shape.size() > 0) {
     const int64_t slowest = shape.at(header.is_column_major ? -1 : 0);
-    text.append(kMostDigits - fmt::formatted_size("{}", slowest), ' ');
+    text.append(kMostDigits - std::to_string(slowest).size(), ' ');
   }
   text.append(kAlignment - (kPreamble + text.size() + 1) % kAlignment, ' ').push_back('\n');
 

@@ -8,9 +8,11 @@
 
 namespace pten {
 
+// NOLINTBEGIN(misc-unused-using-decls): argument-dependent lookup uses them.
 using cpu::Copy;
 using cpu::Join;
 using cpu::Pad;
+// NOLINTEND(misc-unused-using-decls)
 
 namespace cpu {
 

@@ -32,7 +32,7 @@ void Generate(const CPUContext& ctx, const funcs::Progression<Number>& values, T
 
 }  // namespace cpu
 
-using cpu::Generate;
+using cpu::Generate;  // NOLINT(misc-unused-using-decls): argument-dependent lookup uses it.
 
 }  // namespace pten
 

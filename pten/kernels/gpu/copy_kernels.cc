@@ -7,8 +7,10 @@
 
 namespace pten {
 
+// NOLINTBEGIN(misc-unused-using-decls): argument-dependent lookup uses them.
 using gpu::Copy;
 using gpu::Join;
+// NOLINTEND(misc-unused-using-decls)
 
 inline void Pad(const GPUContext& ctx, const DenseTensor& x, const Padding& padding,
                 const DenseTensor& out) {

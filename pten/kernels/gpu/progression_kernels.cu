@@ -17,7 +17,7 @@ void Generate(const GPUContext& ctx, const funcs::Progression<Number>& values, T
 
 }  // namespace gpu
 
-using gpu::Generate;
+using gpu::Generate;  // NOLINT(misc-unused-using-decls): argument-dependent lookup uses it.
 
 }  // namespace pten
 
