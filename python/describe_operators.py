@@ -100,8 +100,10 @@ def annotated(parameter: Parameter) -> str:
     return f"{parameter.name}: {annotation}{or_none} = {parameter.default!r}"
 
 
-def stub(op: Operator, doc: str) -> str:
+def stub(op: Operator, doc: str, as_method: bool = False) -> str:
     items = [annotated(parameter) for parameter in op.parameters]
+    if as_method:
+        items[0] = "self"
     if op.is_variadic:
         items[0] = "*xs: Tensors"
     if op.takes_out:
@@ -127,7 +129,15 @@ def main(package: Path, *header_files: Path) -> None:
     headers = "".join(file.read_text("utf-8") for file in header_files)
     operators = registered_operators(package)
     docs = {op.name: docstring(op, headers) for op in operators}
-    stubs = [STUB_HEAD, f"__all__ = {list(docs)}\n", *(stub(op, docs[op.name]) for op in operators)]
+    forms = [(op, docs[op.name]) for op in operators]
+    forms += [form for op in operators if (form := op.in_place())]
+    methods = "\n".join(stub(op, doc, as_method=True) for op, doc in forms if op.is_method)
+    stubs = [
+        STUB_HEAD,
+        f"__all__ = {[op.name for op, _ in forms]}\n",
+        *(stub(op, doc) for op, doc in forms),
+        f"class Methods:\n{textwrap.indent(methods, ' ' * 4)}",
+    ]
     (package / "_docstrings.json").write_text(json.dumps(docs, indent=0), "utf-8")
     (package / "_operators.pyi").write_text("\n".join(stubs), "utf-8")
 

@@ -2,21 +2,52 @@
 
 import json
 import os
+import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from pten import _core, _schema
 
+Function = Callable[..., Any]
 
-def _make_functions() -> dict[str, Callable[..., Any]]:
+
+class Methods:
+    """A base of `Tensor`, with a method for each operator whose first parameter is `x`."""
+
+    __slots__ = ()
+
+
+def _described(function: Function, op: _schema.Operator, doc: str | None) -> Function:
+    function.__name__ = function.__qualname__ = op.name
+    function.__module__ = "pten"
+    function.__doc__ = doc
+    vars(function)["__text_signature__"] = op.signature().removeprefix(op.name)
+    return function
+
+
+def _in_place(function: Function) -> Function:
+    return lambda x, *args, **kwargs: function(x, *args, out=x, **kwargs)
+
+
+def _method(name: str) -> Function:
+    package = vars(sys.modules["pten"])  # Its function may be a wrapper that takes more.
+    return lambda x, *args, **kwargs: package[name](x, *args, **kwargs)
+
+
+def _make_functions() -> dict[str, Function]:
     with open(os.path.join(os.path.dirname(__file__), "_docstrings.json"), "rb") as file:
         docstrings = json.load(file)
-    return {
-        op.name: _core.make_function(
-            op.name, f"{op.signature()}\n--\n\n{docstrings.get(op.name, '')}", "pten"
-        )
-        for op in _schema.operators()
-    }
+    functions: dict[str, Function] = {}
+    for op in _schema.operators():
+        doc = docstrings.get(op.name, "")
+        functions[op.name] = _core.make_function(op.name, f"{op.signature()}\n--\n\n{doc}", "pten")
+        if op.is_method:
+            setattr(Methods, op.name, _described(_method(op.name), op, doc))
+        if in_place := op.in_place():
+            name = in_place[0].name
+            functions[name] = _described(_in_place(functions[op.name]), *in_place)
+            setattr(Methods, name, functions[name])
+    return functions
 
 
 _functions = _make_functions()

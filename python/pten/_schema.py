@@ -4,6 +4,13 @@ from typing import NamedTuple
 
 from pten import _core
 
+# The operators that also have a form with an underscore, which overwrites `x`.
+_IN_PLACE = """
+abs add ceil clip conj cos divide exp floor floor_divide log log2 logical_and logical_not
+logical_or logical_xor maximum minimum multiply neg pow relu remainder round rsqrt scale
+sigmoid sign sin sqrt square subtract tanh
+"""
+
 
 class Parameter(NamedTuple):
     name: str
@@ -21,6 +28,17 @@ class Operator(NamedTuple):
     gives_list: bool
     takes_out: bool
     is_variadic: bool
+
+    @property
+    def is_method(self) -> bool:
+        return any((p.name, p.kind) == ("x", "tensor") for p in self.parameters[:1])
+
+    def in_place(self) -> "tuple[Operator, str] | None":
+        """The form that overwrites `x`, and its docstring."""
+        if self.name not in _IN_PLACE.split():
+            return None
+        doc = f"`{self.name}`, in place. The result must have the shape and dtype of `x`."
+        return self._replace(name=f"{self.name}_", takes_out=False), doc
 
     def signature(self) -> str:
         """`add(x, y, *, out=None)`."""

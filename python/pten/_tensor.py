@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Any, SupportsIndex, final
+from typing import TYPE_CHECKING, Any, SupportsIndex, TypeVar, final
 
 from pten import _core
 from pten import _operators as ops
@@ -13,20 +13,26 @@ from pten._typing import DType, Integers, Operand
 if TYPE_CHECKING:
     from numpy.typing import DTypeLike, NDArray
 
+Result = TypeVar("Result")
+
 
 def _takes_operand(self: Tensor, other: object) -> bool:
     return hasattr(other, "__dlpack__") or hasattr(other, "__float__") or isinstance(other, complex)
 
 
 def _takes_bools(self: Tensor, other: object) -> bool:
-    """On integers `&` is bitwise, which a logical operator cannot stand in for."""
+    """On integers `&`, `|` and `^` are bitwise, which logical operators cannot stand in for."""
     is_bool = isinstance(other, bool) or str(getattr(other, "dtype", "")).endswith("bool")
     return is_bool and self.dtype == "bool"
 
 
+def _divmod(x: Operand, y: Operand) -> tuple[Tensor, Tensor]:
+    return ops.floor_divide(x, y), ops.remainder(x, y)
+
+
 def _binary(
-    op: Callable[..., Tensor], takes: Callable[[Tensor, object], bool] = _takes_operand
-) -> tuple[Callable[[Tensor, Operand], Tensor], ...]:
+    op: Callable[..., Result], takes: Callable[[Tensor, object], bool] = _takes_operand
+) -> tuple[Callable[[Tensor, Operand], Result], ...]:
     """The plain, reflected and in-place methods of an operator."""
     return (
         lambda self, other: op(self, other) if takes(self, other) else NotImplemented,
@@ -36,10 +42,11 @@ def _binary(
 
 
 @final
-class Tensor(_core.TensorBase):
+class Tensor(_core.TensorBase, ops.Methods):
     """A strided view of memory, which other tensors and other libraries' arrays may share.
 
-    Operators and `from_dlpack` make tensors.
+    Operators and `from_dlpack` make tensors. Each operator whose first parameter is `x` is also a
+    method.
     """
 
     __slots__ = ("__weakref__",)
@@ -66,17 +73,9 @@ class Tensor(_core.TensorBase):
         """This tensor if it is on the CPU, and else a copy there."""
         return self if self.place == "cpu" else self.copy_to("cpu")
 
-    def contiguous(self) -> Tensor:
-        """The same elements in row-major order without gaps: a view if possible, else a copy."""
-        return ops.contiguous(self)
-
     def reshape(self, shape: Integers, *more: int) -> Tensor:
         """See `pten.reshape`. The sizes may also be separate arguments."""
         return ops.reshape(self, [shape, *more] if more else shape)
-
-    def transpose(self, perm: Integers) -> Tensor:
-        """See `pten.transpose`."""
-        return ops.transpose(self, perm)
 
     def numpy(self) -> NDArray[Any]:
         """A NumPy array over the same memory, whatever the strides.
@@ -113,15 +112,30 @@ class Tensor(_core.TensorBase):
     __sub__, __rsub__, __isub__ = _binary(ops.subtract)
     __mul__, __rmul__, __imul__ = _binary(ops.multiply)
     __truediv__, __rtruediv__, __itruediv__ = _binary(ops.divide)
+    __floordiv__, __rfloordiv__, __ifloordiv__ = _binary(ops.floor_divide)
+    __mod__, __rmod__, __imod__ = _binary(ops.remainder)
+    __divmod__, __rdivmod__ = _binary(_divmod)[:2]
+    __pow__, __rpow__, __ipow__ = _binary(ops.pow)
+    __lt__, __gt__ = _binary(ops.less_than)[:2]
+    __le__, __ge__ = _binary(ops.less_equal)[:2]
     __eq__ = _binary(ops.equal)[0]  # type: ignore[assignment]
     __ne__ = _binary(ops.not_equal)[0]  # type: ignore[assignment]
     __hash__ = _core.TensorBase.__hash__
     __and__, __rand__, __iand__ = _binary(ops.logical_and, _takes_bools)
+    __or__, __ror__, __ior__ = _binary(ops.logical_or, _takes_bools)
+    __xor__, __rxor__, __ixor__ = _binary(ops.logical_xor, _takes_bools)
+
+    def __pos__(self) -> Tensor:
+        return self
 
     def __neg__(self) -> Tensor:
-        # From -0, so that the sign of a zero flips too.
-        zero = -0j if "complex" in self.dtype else -0.0 if "float" in self.dtype else False
-        return ops.subtract(zero, self)
+        return ops.neg(self)
+
+    def __abs__(self) -> Tensor:
+        return ops.abs(self)
+
+    def __round__(self, ndigits: int | None = None) -> Tensor:
+        return ops.round(self, ndigits or 0)
 
     def __invert__(self) -> Tensor:
         if self.dtype != "bool":

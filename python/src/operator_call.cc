@@ -61,14 +61,14 @@ Given Match(const api::OpInfo& op, std::span<PyObject* const> arguments, PyObjec
 // The arguments as the library takes them.
 class Converted {
  public:
-  Converted(const api::OpInfo& op, std::span<const nb::handle> objects) {
+  Converted(std::string_view name, const api::OpInfo& op, std::span<const nb::handle> objects) {
     attributes_.reserve(objects.size());  // `arguments_` points into it.
     for (size_t i = 0; i < objects.size(); ++i) {
       const size_t first = inputs_.size();
       const Attribute* value = Convert(op.parameters[i], objects[i]);
       arguments_.push_back({{first, inputs_.size() - first}, value});
     }
-    if (!number_operands_.empty()) PromoteOperands();
+    if (!number_operands_.empty()) PromoteOperands(name);
   }
 
   std::span<const api::Argument> arguments() const { return arguments_; }
@@ -107,12 +107,12 @@ class Converted {
   }
 
   // A number given as `x` or `y` takes its dtype from the other.
-  void PromoteOperands() {
+  void PromoteOperands(std::string_view op) {
     DataType dtype = DataType::BOOL;
     for (const size_t i : operands_) {
       if (inputs_[i].defined()) dtype = inputs_[i].dtype();
     }
-    for (const auto& [i, number] : number_operands_) dtype = Promote(dtype, number);
+    for (const auto& [i, number] : number_operands_) dtype = PromoteWithNumber(op, dtype, number);
     for (const auto& [i, number] : number_operands_) inputs_[i] = NumberTensor(number, dtype);
     for (const size_t i : operands_) {
       if (inputs_[i].dtype() == dtype) continue;
@@ -151,10 +151,10 @@ bool IsBrief(const api::OpInfo& op, std::span<const Tensor> inputs) {
 
 }  // namespace
 
-nb::object CallOperator(const api::OpInfo& op, std::span<PyObject* const> arguments,
-                        PyObject* keywords) {
+nb::object CallOperator(std::string_view name, const api::OpInfo& op,
+                        std::span<PyObject* const> arguments, PyObject* keywords) {
   const Given given = Match(op, arguments, keywords);
-  const Converted converted(op, given.objects);
+  const Converted converted(name, op, given.objects);
   const std::vector<Tensor> outputs = ToOutputs(op, given.out);
   const std::unique_ptr<api::BoundOp> bound = op.bind(converted.arguments().data());
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+#include <string_view>
 
 #include "pten/api/lib/op_registry.h"
 #include "python/src/errors.h"
@@ -16,7 +17,7 @@ inline bool IsVariadic(const api::OpInfo& op) {
 
 // Runs `op` on Python's arguments. The last of them are those that `keywords` names, if it is not
 // null.
-nb::object CallOperator(const api::OpInfo& op, std::span<PyObject* const> arguments,
-                        PyObject* keywords);
+nb::object CallOperator(std::string_view name, const api::OpInfo& op,
+                        std::span<PyObject* const> arguments, PyObject* keywords);
 
 }  // namespace pten::python

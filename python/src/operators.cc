@@ -38,7 +38,9 @@ PyObject* Call(PyObject* holder, PyObject* const* arguments, Py_ssize_t count, P
   const Definition& definition = *DefinitionIn(holder);
   if (keywords != nullptr) count += PyTuple_GET_SIZE(keywords);
   try {
-    return CallOperator(definition.op, {arguments, arguments + count}, keywords).release().ptr();
+    return CallOperator(definition.name, definition.op, {arguments, arguments + count}, keywords)
+        .release()
+        .ptr();
   } catch (Error& error) {
     error.set_operator(definition.name);
     Raise(error);

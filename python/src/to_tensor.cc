@@ -71,7 +71,8 @@ class DataTypeFinder {
   }
 
   DataType dtype() const {
-    if (highest_) return Promote(of_arrays_.value_or(DataType::BOOL), *highest_);
+    if (highest_)
+      return PromoteWithNumber("to_tensor", of_arrays_.value_or(DataType::BOOL), *highest_);
     return of_arrays_.value_or(DataType::FLOAT32);
   }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "pten/api/lib/tensor_arguments.h"
+#include "pten/api/lib/with_constants.h"
 
 namespace pten::api {
 namespace {
@@ -85,9 +86,15 @@ void Translation::AppendAxes(std::string_view input, int count) {
 
 TranslatedCall Translation::Finish(const OpInfo& op, std::span<const std::string_view> ignored) {
   std::vector<Argument> arguments;
+  std::vector<Tensor> constants;
   for (const ParameterInfo& parameter : op.parameters) {
     const auto source = sources_.find(parameter.name);
     const auto value = attributes_.find(parameter.name);
+    if (parameter.is_input() && value != attributes_.end()) {  // The rule has set a tensor.
+      arguments.push_back({{call_.metas.size() + constants.size(), 1}});
+      constants.push_back(value->second.to<Tensor>());
+      continue;
+    }
     arguments.push_back(
         {source != sources_.end() ? Require(source->second, parameter.kind) : Positions(),
          value != attributes_.end() ? &value->second : nullptr});
@@ -102,6 +109,9 @@ TranslatedCall Translation::Finish(const OpInfo& op, std::span<const std::string
              fmt::join(known_attributes_, ", "));
   }
   result_.op = op.bind(arguments.data());
+  if (!constants.empty()) {
+    result_.op = std::make_unique<WithConstants>(std::move(result_.op), std::move(constants));
+  }
   result_.gives_list = op.gives_list;
   for (const std::string_view name : op.outputs.subspan(result_.outputs.size())) {
     result_.outputs.push_back(name);

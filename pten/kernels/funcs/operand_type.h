@@ -24,4 +24,8 @@ constexpr auto OperandTag() {
 template <class Functor, class T>
 using OperandType = typename decltype(OperandTag<Functor, T>())::type;
 
+// `T`, once for each item of a pack.
+template <class Item, class T>
+using Each = std::conditional_t<true, T, Item>;
+
 }  // namespace pten::funcs

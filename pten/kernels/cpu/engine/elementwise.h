@@ -1,4 +1,4 @@
-// The elementwise engine. An operator is a functor in funcs/elementwise.h and a registration:
+// The elementwise engine. An operator is a functor in kernels/funcs and a registration:
 //
 //   PT_REGISTER_ELEMENTWISE(add, pten::funcs::Add, pten::AllTypes)
 #pragma once
@@ -14,10 +14,14 @@
 #include "pten/backends/cpu/simd.h"
 #include HWY_TARGET_INCLUDE
 
-#define PT_REGISTER_ELEMENTWISE(name, Functor, ...)                               \
-  PT_DETAIL_REGISTER_KERNEL(PtKernel_##name, name, CPU, ALL_LAYOUT,               \
-                            (::pten::cpu::KernelOf<Functor, T>()), __VA_ARGS__) { \
-    kernel->AcceptStrides();                                                      \
+#define PT_REGISTER_ELEMENTWISE(name, Functor, ...) \
+  PT_REGISTER_ELEMENTWISE_KERNEL(name, (::pten::cpu::KernelOf<Functor, T>()), __VA_ARGS__)
+
+// For a kernel that makes its functor from attributes. `address` may name `T` and `Context`.
+#define PT_REGISTER_ELEMENTWISE_KERNEL(name, address, ...)                                     \
+  PT_DETAIL_REGISTER_KERNEL(PT_CONCAT(PtKernel_##name##_, __COUNTER__), name, CPU, ALL_LAYOUT, \
+                            address, __VA_ARGS__) {                                            \
+    kernel->AcceptStrides();                                                                   \
   }
 
 namespace pten::cpu {
@@ -76,3 +80,16 @@ constexpr auto KernelOf() {
 }
 
 }  // namespace pten::cpu
+
+namespace pten {
+
+// `Elementwise` on inputs that are all of `T`. Each backend has it, so that they can share a
+// kernel.
+template <class T, class Functor, class... Tensors>
+void MapElements(const CPUContext& ctx, const Functor& functor, DenseTensor* out,
+                 const Tensors&... inputs) {
+  using Operand = ComputeType<funcs::OperandType<Functor, T>>;
+  cpu::Elementwise<funcs::Each<Tensors, Operand>...>(ctx, functor, out, inputs...);
+}
+
+}  // namespace pten

@@ -1,4 +1,4 @@
-// The elementwise engine. An operator is a functor in funcs/elementwise.h and a registration, which
+// The elementwise engine. An operator is a functor in kernels/funcs and a registration, which
 // costs one kernel for each dtype:
 //
 //   PT_REGISTER_ELEMENTWISE(add, pten::funcs::Add, pten::AllTypes)
@@ -11,10 +11,14 @@
 #include "pten/kernels/gpu/engine/element_loop.h"
 #include "pten/kernels/gpu/engine/walk/map.h"
 
-#define PT_REGISTER_ELEMENTWISE(name, Functor, ...)                               \
-  PT_DETAIL_REGISTER_KERNEL(PtKernel_##name, name, GPU, ALL_LAYOUT,               \
-                            (::pten::gpu::KernelOf<Functor, T>()), __VA_ARGS__) { \
-    kernel->AcceptStrides();                                                      \
+#define PT_REGISTER_ELEMENTWISE(name, Functor, ...) \
+  PT_REGISTER_ELEMENTWISE_KERNEL(name, (::pten::gpu::KernelOf<Functor, T>()), __VA_ARGS__)
+
+// For a kernel that makes its functor from attributes. `address` may name `T` and `Context`.
+#define PT_REGISTER_ELEMENTWISE_KERNEL(name, address, ...)                                     \
+  PT_DETAIL_REGISTER_KERNEL(PT_CONCAT(PtKernel_##name##_, __COUNTER__), name, GPU, ALL_LAYOUT, \
+                            address, __VA_ARGS__) {                                            \
+    kernel->AcceptStrides();                                                                   \
   }
 
 namespace pten::gpu {
@@ -68,3 +72,18 @@ void VisitElementBits(DataType dtype, const Visitor& visitor) {
 }
 
 }  // namespace pten::gpu
+
+namespace pten {
+
+// `Elementwise` on inputs that are all of `T`. Each backend has it, so that they can share a
+// kernel.
+template <class T, class Functor, class... Tensors>
+void MapElements(const GPUContext& ctx, const Functor& functor, DenseTensor* out,
+                 const Tensors&... inputs) {
+  using Operand = funcs::OperandType<Functor, T>;
+  using Result = std::invoke_result_t<Functor, funcs::Each<Tensors, ComputeType<Operand>>...>;
+  gpu::Elementwise<gpu::StoredResult<Operand, Result>, funcs::Each<Tensors, Operand>...>(
+      ctx, functor, out, inputs...);
+}
+
+}  // namespace pten

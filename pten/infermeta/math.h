@@ -1,0 +1,88 @@
+// The elementwise operators of api/include/math.h and api/include/logic.h.
+#pragma once
+
+#include <optional>
+
+#include "pten/core/scalar.h"
+#include "pten/infermeta/elementwise.h"
+
+namespace pten {
+
+/// The shape of `x`, and its dtype, except that integers and bools give float32.
+PT_API void FloatInferMeta(const MetaTensor& x, MetaTensor* out);
+
+/// The shape of `x`, and the dtype of its real part.
+PT_API void RealInferMeta(const MetaTensor& x, MetaTensor* out);
+
+/// Broadcasts the shapes, and promotes the dtypes with no exception for a 0-D operand.
+PT_API void ExtremumInferMeta(const MetaTensor& x, const MetaTensor& y, MetaTensor* out);
+
+PT_API void RoundInferMeta(const MetaTensor& x, int decimals, MetaTensor* out);
+PT_API void ClipInferMeta(const MetaTensor& x, const std::optional<Scalar>& min,
+                          const std::optional<Scalar>& max, MetaTensor* out);
+PT_API void ScaleInferMeta(const MetaTensor& x, const Scalar& scale, const Scalar& bias,
+                           bool bias_after_scale, MetaTensor* out);
+
+struct FloatOperator : UnaryOperator {
+  static constexpr auto InferMeta = FloatInferMeta;
+  static constexpr KeyDataType kKeyDataType = KeyDataType::kOutput;
+};
+
+struct ExtremumOperator : ArithmeticOperator {
+  static constexpr auto InferMeta = ExtremumInferMeta;
+};
+
+namespace ops {
+
+struct ceil : UnaryOperator {};
+struct conj : UnaryOperator {};
+struct cos : FloatOperator {};
+struct exp : FloatOperator {};
+struct floor_divide : ArithmeticOperator {};
+struct greater_equal : CompareOperator {};
+struct greater_than : CompareOperator {};
+struct isfinite : PredicateOperator {};
+struct isinf : PredicateOperator {};
+struct isnan : PredicateOperator {};
+struct less_equal : CompareOperator {};
+struct less_than : CompareOperator {};
+struct log : FloatOperator {};
+struct log2 : FloatOperator {};
+struct logical_or : LogicalOperator {};
+struct logical_xor : LogicalOperator {};
+struct maximum : ExtremumOperator {};
+struct minimum : ExtremumOperator {};
+struct neg : UnaryOperator {};
+struct pow : ArithmeticOperator {};
+struct relu : UnaryOperator {};
+struct remainder : ArithmeticOperator {};
+struct rsqrt : FloatOperator {};
+struct sigmoid : FloatOperator {};
+struct sign : UnaryOperator {};
+struct sin : FloatOperator {};
+struct sqrt : FloatOperator {};
+struct tanh : FloatOperator {};
+
+struct abs : UnaryOperator {
+  static constexpr auto InferMeta = RealInferMeta;
+};
+
+struct clip : UnaryOperator {
+  static constexpr auto InferMeta = ClipInferMeta;
+  static constexpr Arg kArguments[] = {{"x"}, {"min", Arg::Empty()}, {"max", Arg::Empty()}};
+  static constexpr KeyDataType kKeyDataType = KeyDataType::kOutput;
+};
+
+struct round : UnaryOperator {
+  static constexpr auto InferMeta = RoundInferMeta;
+  static constexpr Arg kArguments[] = {{"x"}, {"decimals", 0}};
+};
+
+struct scale : UnaryOperator {
+  static constexpr auto InferMeta = ScaleInferMeta;
+  static constexpr Arg kArguments[] = {
+      {"x"}, {"scale", 1.0}, {"bias", 0.0}, {"bias_after_scale", true}};
+};
+
+}  // namespace ops
+}  // namespace pten

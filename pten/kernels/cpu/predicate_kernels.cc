@@ -1,0 +1,3 @@
+#include "pten/kernels/cpu/engine/elementwise.h"
+// The operators, which need the engine first.
+#include "pten/kernels/predicate_kernels-inl.h"

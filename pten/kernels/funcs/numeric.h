@@ -1,0 +1,146 @@
+// Signs, rounding and limits, as functors that the compiler can vectorise.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <limits>
+#include <type_traits>
+
+#include "pten/kernels/funcs/elementwise.h"
+
+namespace pten::funcs {
+
+struct Identity : IgnoresSign {
+  template <class T>
+  PT_HOST_DEVICE T operator()(T x) const {
+    return x;
+  }
+};
+
+struct Negate : IgnoresSign {
+  template <class T>
+  PT_HOST_DEVICE T operator()(T x) const {
+    return static_cast<T>(-Wrapping(x));
+  }
+};
+
+struct Conjugate {
+  template <class T>
+  PT_HOST_DEVICE complex<T> operator()(complex<T> x) const {
+    return {x.real, -x.imag};
+  }
+};
+
+struct Abs {
+  template <class T>
+  PT_HOST_DEVICE auto operator()(T x) const {
+    if constexpr (kIsComplex<T>) {
+      return std::hypot(x.real, x.imag);
+    } else if constexpr (std::is_integral_v<T>) {
+      return x < 0 ? Negate()(x) : x;
+    } else {
+      return std::fabs(x);
+    }
+  }
+};
+
+struct Sign {
+  template <class T>
+  PT_HOST_DEVICE T operator()(T x) const {
+    if constexpr (std::is_unsigned_v<T>) {
+      return x != 0;
+    } else {
+      const T rest = x == 0 ? T(0) : x;  // Only a NaN keeps this.
+      const T unless_positive = x < 0 ? T(-1) : rest;
+      return x > 0 ? T(1) : unless_positive;
+    }
+  }
+};
+
+struct Relu {
+  template <class T>
+  PT_HOST_DEVICE T operator()(T x) const {
+    return x <= 0 ? T(0) : x;
+  }
+};
+
+struct Ceil {
+  template <class T>
+  PT_HOST_DEVICE T operator()(T x) const {
+    return std::ceil(x);
+  }
+};
+
+struct Round {
+  template <class T>
+  PT_HOST_DEVICE T operator()(T x) const {
+    return std::rint(x);
+  }
+};
+
+// Rounds to a multiple of `down / up`. One of the two is 1, since a tenth is not exact.
+template <class T>
+struct RoundToDecimals {
+  PT_HOST_DEVICE T operator()(T x) const {
+    const T whole = std::rint(x * up / down);
+    const T rounded = whole == 0 ? whole : whole * down / up;
+    // What overflows on the way up has no such digit.
+    return std::fabs(whole) <= std::numeric_limits<T>::max() ? rounded : x;
+  }
+
+  T up;
+  T down;
+};
+
+// As in IEEE 754: -0 is below 0, and a NaN wins.
+struct Minimum {
+  template <class T>
+  PT_HOST_DEVICE T operator()(T x, T y) const {
+    const T first = x < y ? x : y;
+    if constexpr (std::is_integral_v<T>) {
+      return first;
+    } else {
+      // The two differ only for zeros, where a sign bit should win, and beside a NaN, whose bits
+      // do.
+      using Bits = std::conditional_t<sizeof(T) == 4, uint32_t, uint64_t>;
+      const T second = y < x ? y : x;
+      return detail::BitCast<T>(detail::BitCast<Bits>(first) | detail::BitCast<Bits>(second));
+    }
+  }
+};
+
+struct Maximum {
+  template <class T>
+  PT_HOST_DEVICE T operator()(T x, T y) const {
+    if constexpr (std::is_integral_v<T>) {
+      return x > y ? x : y;
+    } else {
+      return -Minimum()(-x, -y);
+    }
+  }
+};
+
+template <class T>
+struct Clip {
+  PT_HOST_DEVICE T operator()(T x) const {
+    const T raised = x < low ? low : x;
+    return high < raised ? high : raised;
+  }
+
+  T low;
+  T high;
+};
+
+// (x + before) * factor + after.
+template <class T>
+struct Scale : IgnoresSign {
+  PT_HOST_DEVICE T operator()(T x) const {
+    return Add()(Multiply()(Add()(x, before), factor), after);
+  }
+
+  T before;
+  T factor;
+  T after;
+};
+
+}  // namespace pten::funcs
