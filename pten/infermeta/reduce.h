@@ -1,4 +1,4 @@
-// Operators that fold many elements into one: along axes, or across a list of tensors.
+// Operators that fold many elements together: along axes, or across a list of tensors.
 #pragma once
 
 #include <bitset>
@@ -16,12 +16,32 @@ using AxisSet = std::bitset<kMaxRank>;
 /// The axes that `axis` names, or all of them if it is empty. Unknown ones are left out.
 PT_API AxisSet ReducedAxes(const IntArray& axis, int rank);
 
+/// As NormalizeAxis, but a 0-D tensor takes 0 or -1, which both give 0.
+PT_API int ReducedAxis(int64_t axis, int rank);
+
 /// The shape of any reduction over axes, in the dtype of `x`.
 PT_API void ReduceInferMeta(const MetaTensor& x, const IntArray& axis, bool keepdim,
                             MetaTensor* out);
 
 PT_API void SumInferMeta(const MetaTensor& x, const IntArray& axis, std::optional<DataType> dtype,
                          bool keepdim, MetaTensor* out);
+PT_API void MeanInferMeta(const MetaTensor& x, const IntArray& axis, bool keepdim,
+                          std::optional<DataType> dtype, MetaTensor* out);
+PT_API void ProdInferMeta(const MetaTensor& x, const IntArray& axis, bool keepdim,
+                          std::optional<DataType> dtype, MetaTensor* out);
+PT_API void ExtremeInferMeta(const MetaTensor& x, const IntArray& axis, bool keepdim,
+                             MetaTensor* out);
+PT_API void AllOrAnyInferMeta(const MetaTensor& x, const IntArray& axis, bool keepdim,
+                              MetaTensor* out);
+PT_API void ArgExtremeInferMeta(const MetaTensor& x, const IntArray& axis, bool keepdim,
+                                DataType dtype, MetaTensor* out);
+PT_API void ExtremeWithIndexInferMeta(const MetaTensor& x, const IntArray& axis, bool keepdim,
+                                      MetaTensor* values, MetaTensor* indices);
+PT_API void CumsumInferMeta(const MetaTensor& x, const IntArray& axis,
+                            std::optional<DataType> dtype, bool exclusive, bool reverse,
+                            MetaTensor* out);
+PT_API void SoftmaxInferMeta(const MetaTensor& x, int axis, std::optional<DataType> dtype,
+                             MetaTensor* out);
 PT_API void AddNInferMeta(const std::vector<const MetaTensor*>& inputs, MetaTensor* out);
 PT_API void AddNRowsInferMeta(const std::vector<const MetaTensor*>& inputs,
                               const MetaTensor& entries, const IntArray& is_sparse,
@@ -33,6 +53,54 @@ struct sum : Operator {
   static constexpr auto InferMeta = SumInferMeta;
   static constexpr Arg kArguments[] = {
       {"x"}, {"axis", Arg::Empty{}}, {"dtype", Arg::Empty{}}, {"keepdim", false}};
+};
+
+struct mean : Operator {
+  static constexpr auto InferMeta = MeanInferMeta;
+  static constexpr Arg kArguments[] = {
+      {"x"}, {"axis", Arg::Empty{}}, {"keepdim", false}, {"dtype", Arg::Empty{}}};
+};
+struct prod : mean {
+  static constexpr auto InferMeta = ProdInferMeta;
+};
+
+struct max : Operator {
+  static constexpr auto InferMeta = ExtremeInferMeta;
+  static constexpr Arg kArguments[] = {{"x"}, {"axis", Arg::Empty{}}, {"keepdim", false}};
+};
+struct min : max {};
+
+struct all : max {
+  static constexpr auto InferMeta = AllOrAnyInferMeta;
+};
+struct any : all {};
+
+struct argmax : Operator {
+  static constexpr auto InferMeta = ArgExtremeInferMeta;
+  static constexpr Arg kArguments[] = {
+      {"x"}, {"axis", Arg::Empty{}}, {"keepdim", false}, {"dtype", "int64"}};
+};
+struct argmin : argmax {};
+
+struct max_with_index : max {
+  static constexpr auto InferMeta = ExtremeWithIndexInferMeta;
+  static constexpr std::string_view kOutputs[] = {"values", "indices"};
+  static constexpr size_t kReturned = 2;
+};
+struct min_with_index : max_with_index {};
+
+struct cumsum : Operator {
+  static constexpr auto InferMeta = CumsumInferMeta;
+  static constexpr Arg kArguments[] = {{"x"},
+                                       {"axis", Arg::Empty{}},
+                                       {"dtype", Arg::Empty{}},
+                                       {"exclusive", false},
+                                       {"reverse", false}};
+};
+
+struct softmax : Operator {
+  static constexpr auto InferMeta = SoftmaxInferMeta;
+  static constexpr Arg kArguments[] = {{"x"}, {"axis", -1}, {"dtype", Arg::Empty{}}};
 };
 
 struct add_n : Operator {

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "pten/infermeta/elementwise.h"
+#include "pten/kernels/lookup.h"
+
 namespace pten {
 namespace {
 
@@ -21,6 +24,28 @@ void Merge(Reduction::Axes* axes) {
 }
 
 }  // namespace
+
+uint64_t FlipFor(Extreme extreme, DataType dtype) {
+  using enum DataType;
+  const bool reverses = extreme == Extreme::kMax;
+  const uint64_t sign = uint64_t{1} << (8 * SizeOf(dtype) - 1);
+  if (dtype == BOOL) return reverses ? 1 : 0;
+  if (IsFloating(dtype)) return reverses ? sign : 0;
+  const bool is_unsigned = dtype == UINT8 || dtype == UINT16 || dtype == UINT32 || dtype == UINT64;
+  return (is_unsigned ? sign : 0) ^ (reverses ? ~uint64_t{0} : 0);
+}
+
+void TruncatedMean(const DeviceContext& ctx, const DenseTensor& x, const IntArray& axis,
+                   bool keepdim, DenseTensor* out) {
+  using enum DataType;
+  if (TermsOf(x, *out) == 1) {  // The means would need more room than `x` has.
+    return KernelFor<ops::sum>(ctx, x.dtype())(ctx, x, axis, x.dtype(), keepdim, out);
+  }
+  DenseTensor means;
+  means.set_meta(MetaTensor(FLOAT64, out->dims()));
+  KernelFor<ops::mean>(ctx, x.dtype())(ctx, x, axis, keepdim, FLOAT64, &means);
+  KernelFor<ops::cast>(ctx, FLOAT64)(ctx, means, out->dtype(), out);
+}
 
 Reduction::Reduction(const DenseTensor& x, AxisSet axes, const DenseTensor& out)
     : input(x.unchecked_data()), output(out.unchecked_data()) {

@@ -7,6 +7,7 @@
 #include <cstdint>
 
 #include "pten/core/dense_tensor.h"
+#include "pten/core/device_context.h"
 #include "pten/core/function_ref.h"
 #include "pten/infermeta/reduce.h"
 
@@ -16,6 +17,21 @@ namespace pten {
 inline DataType ComputeDataType(DataType dtype) {
   return dtype == DataType::FLOAT16 || dtype == DataType::BFLOAT16 ? DataType::FLOAT32 : dtype;
 }
+
+enum class Extreme : uint8_t { kMin, kMax };
+
+// The bits to flip in totals of `dtype`, so that `extreme` becomes their funcs::Least. Integers are
+// then compared as signed.
+uint64_t FlipFor(Extreme extreme, DataType dtype);
+
+// How many elements of `x` go into each of `out`.
+inline int64_t TermsOf(const DenseTensor& x, const DenseTensor& out) {
+  return x.numel() == 0 ? 0 : x.numel() / out.numel();
+}
+
+// The mean of integers is that in float64, truncated.
+void TruncatedMean(const DeviceContext& ctx, const DenseTensor& x, const IntArray& axis,
+                   bool keepdim, DenseTensor* out);
 
 // The axes in the input's memory order, and merged where they are adjacent. None has size 1.
 struct Reduction {

@@ -1,4 +1,5 @@
 #include <optional>
+#include <span>
 #include <type_traits>
 #include <vector>
 
@@ -9,6 +10,7 @@
 #include "pten/kernels/cpu/engine/reduce/fold_tensors.h"
 #include "pten/kernels/cpu/engine/reduce/reduce.h"
 #include "pten/kernels/funcs/reduce.h"
+#include "pten/kernels/reduction.h"
 
 namespace pten::cpu {
 namespace {
@@ -35,6 +37,13 @@ FoldLoops SumLoopsFor(const CPUContext& ctx, DataType input, DataType dtype) {
   });
 }
 
+template <class T>
+void DivideByTerms(std::byte* totals, int64_t count, int64_t terms) {
+  for (T& total : std::span(reinterpret_cast<T*>(totals), static_cast<size_t>(count))) {
+    total = funcs::Mean(total, terms);
+  }
+}
+
 }  // namespace
 
 template <class Context>
@@ -43,6 +52,18 @@ void SumKernel(const Context& ctx, const DenseTensor& x, const IntArray& axis,
   ctx.Alloc(out);
   Reduce(ctx, SumLoopsFor(ctx, x.dtype(), out->dtype()), x, ReducedAxes(axis, x.dims().size()),
          *out);
+}
+
+template <class Context>
+void MeanKernel(const Context& ctx, const DenseTensor& x, const IntArray& axis, bool keepdim,
+                std::optional<DataType> /*dtype*/, DenseTensor* out) {
+  if (IsInteger(out->dtype())) return TruncatedMean(ctx, x, axis, keepdim, out);
+  ctx.Alloc(out);
+  FoldLoops loops = SumLoopsFor(ctx, x.dtype(), out->dtype());
+  VisitDataType(out->dtype(), [&]<class T>(TypeTag<T>) {
+    if constexpr (!std::is_integral_v<T>) loops.finish = DivideByTerms<ComputeType<T>>;
+  });
+  Reduce(ctx, loops, x, ReducedAxes(axis, x.dims().size()), *out);
 }
 
 template <class Context>
@@ -62,6 +83,10 @@ void AddNRowsKernel(const Context& ctx, const Inputs& inputs, const DenseTensor&
 }  // namespace pten::cpu
 
 PT_REGISTER_KERNEL_FOR_ALL_DTYPES(sum, CPU, ALL_LAYOUT, pten::cpu::SumKernel) {
+  kernel->InputAt(0).AcceptStrides();
+}
+
+PT_REGISTER_KERNEL_FOR_ALL_DTYPES(mean, CPU, ALL_LAYOUT, pten::cpu::MeanKernel) {
   kernel->InputAt(0).AcceptStrides();
 }
 

@@ -21,7 +21,7 @@ void Narrow(const HalfCodec& codec, const std::byte* from, std::byte* to, int64_
 
 }  // namespace
 
-TotalsCodec::TotalsCodec(SimdTarget target, const FoldLoops& loops, DataType input, DataType output)
+TotalsCodec::TotalsCodec(SimdTarget target, DataType input, DataType output, bool loops_widen)
     : input_size_(ElementSize(input)),
       output_size_(ElementSize(output)),
       copy_input_(PatchCopierFor(target, SizeOf(input))),
@@ -30,7 +30,7 @@ TotalsCodec::TotalsCodec(SimdTarget target, const FoldLoops& loops, DataType inp
       output_codec_(HalfCodecFor(target, output)),
       cast_(CastLoopFor(target, input, output)),
       total_size_(output_codec_.narrow != nullptr ? int64_t{sizeof(float)} : output_size_),
-      converts_(!loops.widens && (input != output || input_codec_.widen != nullptr)) {
+      converts_(!loops_widen && (input != output || input_codec_.widen != nullptr)) {
   if (input_codec_.widen != nullptr && output == DataType::FLOAT32) cast_ = {};
 }
 

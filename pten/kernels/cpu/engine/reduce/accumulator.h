@@ -24,7 +24,8 @@ struct alignas(kCacheLine) TotalsBuffer {
 // elements. A total has the compute type of the output.
 class TotalsCodec {
  public:
-  TotalsCodec(SimdTarget target, const FoldLoops& loops, DataType input, DataType output);
+  // If the loops widen, their terms keep the type of the input.
+  TotalsCodec(SimdTarget target, DataType input, DataType output, bool loops_widen = false);
 
   int64_t input_size() const { return input_size_; }
   int64_t term_size() const { return converts_ ? total_size_ : input_size_; }

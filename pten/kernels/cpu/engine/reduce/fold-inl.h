@@ -14,8 +14,8 @@ struct Fold<Functor(T, Input)> {
   static FoldLoops Loops() {
     // Without vectors, a cast through a buffer is as fast and far smaller.
     using Term = std::conditional_t<kHasVectors, Input, T>;
-    return {.arrays = ArrayFolder<Functor, T, Term>::Run,
-            .rows = RowFolder<Functor, T, Term>::Run,
+    return {.array_loop = ArrayFolder<Functor, T, Term>::Run,
+            .row_loop = RowFolder<Functor, T, Term>::Run,
             .widens = !std::is_same_v<Term, T>};
   }
 };

@@ -1,7 +1,7 @@
 // How an operator joins the reduction engine. It is a functor in funcs/reduce.h, and this kernel:
 //
 //   ctx.Alloc<T>(out);
-//   Reduce(ctx, FoldLoopsFor<funcs::Max, T>(ctx), x, ReducedAxes(axis, x.dims().size()), *out);
+//   Reduce(ctx, FoldLoopsFor<funcs::Product, T>(ctx), x, ReducedAxes(axis, x.dims().size()), *out);
 #pragma once
 
 #include "pten/backends/cpu/cpu_context.h"
@@ -19,6 +19,12 @@ template <class Functor, class T, class Input = ComputeType<T>>
 FoldLoops FoldLoopsFor(const CPUContext& ctx) {
   using Call = Functor(ComputeType<T>, Input);
   return PT_FOR_TARGET(ctx.simd_target(), Fold<Call>::Loops)();
+}
+
+// Compiled for the baseline alone, for an operation that gains little from wider vectors.
+template <class Functor, class T>
+FoldLoops BaselineFoldLoops() {
+  return HWY_STATIC_DISPATCH(Fold<Functor(T, T)>::Loops)();
 }
 
 }  // namespace pten::cpu

@@ -25,14 +25,26 @@ struct ArrayFold {
 
 // Both start from the identity.
 struct FoldLoops {
-  void (*arrays)(const ArrayFold& fold);
+  void arrays(const ArrayFold& fold) const { array_loop(fold, flip); }
 
-  // totals[row] = the sum of that row, which is packed. Cast to totals, it would have at most
-  // kMaxFoldedRowBytes.
-  void (*rows)(const std::byte* first, int64_t row_stride, Extent extent, std::byte* totals);
+  // totals[row] = the sum of that row, which is packed. To round little, it has at most
+  // kMaxFoldedRowBytes when cast to totals.
+  void rows(const std::byte* first, int64_t row_stride, Extent extent, std::byte* totals) const {
+    row_loop(first, row_stride, extent, totals, flip);
+  }
+
+  void (*array_loop)(const ArrayFold& fold, uint64_t flip);
+  void (*row_loop)(const std::byte* first, int64_t row_stride, Extent extent, std::byte* totals,
+                   uint64_t flip);
 
   // Whether terms have the narrower type of the input. Otherwise they have that of the totals.
   bool widens;
+
+  // For funcs::Least. Terms and totals are flipped only while they are in registers.
+  uint64_t flip = 0;
+
+  // The last step, if there is one, for `count` totals of so many `terms` each.
+  void (*finish)(std::byte* totals, int64_t count, int64_t terms) = nullptr;
 };
 
 // No running total takes many more terms than this. Longer sums are trees, whose rounding error

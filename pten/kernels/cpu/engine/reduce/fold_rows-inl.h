@@ -39,7 +39,22 @@ void CountTrue(D d, const std::byte* row, int64_t row_stride, Extent extent, uin
 template <class Functor, class T, class Term>
 class RowFolder {
  public:
-  static void Run(const std::byte* first, int64_t row_stride, Extent extent, std::byte* totals) {
+  static void Run(const std::byte* first, int64_t row_stride, Extent extent, std::byte* totals,
+                  uint64_t flip) {
+    RowFolder(flip).Fold(first, row_stride, extent, totals);
+    if constexpr (funcs::kFlips<Functor>) {
+      if (flip == 0) return;
+      for (T& total : std::span(As<T>(totals), static_cast<size_t>(extent.rows))) {
+        total = funcs::Flipped<Functor>(total, flip);
+      }
+    }
+  }
+
+ private:
+  explicit RowFolder(uint64_t flip) : flip_(flip) {}
+
+  HWY_INLINE void Fold(const std::byte* first, int64_t row_stride, Extent extent,
+                       std::byte* totals) const {
     if constexpr (kCounts) {
       if (extent.cols >= kVectorBytes) {
         return CountTrue(hn::ScalableTag<uint8_t>(), first, row_stride, extent, As<T>(totals));
@@ -67,7 +82,6 @@ class RowFolder {
     ShortRows<kVectorBytes>(first, row_stride, extent, totals);
   }
 
- private:
   static constexpr int64_t kSize = sizeof(T);
   static constexpr int64_t kMedium = std::min<int64_t>(kVectorBytes, 32);
   static constexpr bool kCounts = std::is_same_v<funcs::Sum(uint64_t, bool), Functor(T, Term)>;
@@ -78,13 +92,13 @@ class RowFolder {
   static constexpr int64_t kStep = 4 * Wide::kLanes;
 
   template <class V>
-  static HWY_INLINE V Terms(const std::byte* row, int64_t at) {
-    return V::Widen(As<Term>(row) + at);
+  HWY_INLINE V Terms(const std::byte* row, int64_t at) const {
+    return V::Widen(As<Term>(row) + at).Flipped(flip_);
   }
 
   // Joins to `total` the terms from `at` on, which is a multiple of its lanes.
   template <class V>
-  static HWY_INLINE V JoinRest(V total, const std::byte* row, int64_t at, int64_t cols) {
+  HWY_INLINE V JoinRest(V total, const std::byte* row, int64_t at, int64_t cols) const {
     const int64_t rest = cols & (V::kLanes - 1);
 #pragma GCC unroll 1
     for (; at < cols - rest; at += V::kLanes) total.Join(Terms<V>(row, at));
@@ -96,14 +110,14 @@ class RowFolder {
 
   // The lanes of the result are yet to be joined.
   template <class V>
-  static HWY_INLINE V ShortRow(const std::byte* row, int64_t cols) {
+  HWY_INLINE V ShortRow(const std::byte* row, int64_t cols) const {
     return JoinRest(Terms<V>(row, 0), row, V::kLanes, cols);
   }
 
   // Joining the lanes is most of the work, so four rows share their shuffles.
   template <int64_t kBytes, class V = Vector<kBytes>>
-  static HWY_INLINE void ShortRows(const std::byte* row, int64_t row_stride, Extent extent,
-                                   std::byte* totals) {
+  HWY_INLINE void ShortRows(const std::byte* row, int64_t row_stride, Extent extent,
+                            std::byte* totals) const {
     auto [rows, cols] = extent;
     if constexpr (std::is_floating_point_v<T> && V::kLanes >= 4) {
       for (; rows >= 4; rows -= 4, row += 4 * row_stride, totals += 4 * kSize) {
@@ -131,8 +145,8 @@ class RowFolder {
   // kRows rows at once. Each has four running totals, which hide the latency of the operation, and
   // start afresh with each run.
   template <int64_t kRows>
-  static HWY_INLINE void LongRowsAtOnce(const std::byte* first, int64_t row_stride, int64_t cols,
-                                        std::byte* to, int64_t to_stride) {
+  HWY_INLINE void LongRowsAtOnce(const std::byte* first, int64_t row_stride, int64_t cols,
+                                 std::byte* to, int64_t to_stride) const {
     constexpr int64_t kRun = kMaxFoldedRowBytes / kMaxRun / kSize;
     constexpr int64_t kRunning = 4 * kRows;
     const int64_t whole = cols / kStep * kStep;
@@ -164,8 +178,8 @@ class RowFolder {
   }
 
   // Memory delivers two distant streams faster than one, so each half of the block gives a row.
-  static HWY_INLINE void LongRows(const std::byte* first, int64_t row_stride, Extent extent,
-                                  std::byte* totals) {
+  HWY_INLINE void LongRows(const std::byte* first, int64_t row_stride, Extent extent,
+                           std::byte* totals) const {
     const auto [rows, cols] = extent;
     const int64_t half = rows / 2;
     for (int64_t row = 0; row < half; ++row) {
@@ -179,7 +193,7 @@ class RowFolder {
 
   // Packed rows of 32-bit lanes, a vector of rows at a time. Returns how many rows it did.
   template <int64_t kCols>
-  static HWY_INLINE int64_t TinyRows(const std::byte* first, int64_t rows, std::byte* totals) {
+  HWY_INLINE int64_t TinyRows(const std::byte* first, int64_t rows, std::byte* totals) const {
     const hn::ScalableTag<uint32_t> d;
     constexpr auto kLanes = static_cast<int64_t>(hn::MaxLanes(d));
     using V = Vector<kLanes * kSize>;
@@ -201,6 +215,8 @@ class RowFolder {
     }
     return row;
   }
+
+  uint64_t flip_;
 };
 
 }  // namespace pten::cpu::HWY_NAMESPACE

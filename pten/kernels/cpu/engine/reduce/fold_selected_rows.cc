@@ -16,7 +16,7 @@ void FoldSelectedRows(const CPUContext& ctx, const FoldLoops& loops,
                       const std::vector<const DenseTensor*>& inputs, const DenseTensor& entries,
                       const IntArray& is_sparse, const DenseTensor& out) {
   if (out.numel() == 0) return;
-  const TotalsCodec codec(ctx.simd_target(), loops, out.dtype(), out.dtype());
+  const TotalsCodec codec(ctx.simd_target(), out.dtype(), out.dtype(), loops.widens);
   const int64_t size = codec.input_size();
   const int64_t height = out.dims()[0];
   const int64_t width = out.numel() / height;

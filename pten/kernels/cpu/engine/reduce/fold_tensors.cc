@@ -58,7 +58,7 @@ class SharedStrides {
 void FoldTensors(const CPUContext& ctx, const FoldLoops& loops,
                  const std::vector<const DenseTensor*>& inputs, const DenseTensor& out) {
   if (out.numel() == 0) return;
-  const TotalsCodec codec(ctx.simd_target(), loops, out.dtype(), out.dtype());
+  const TotalsCodec codec(ctx.simd_target(), out.dtype(), out.dtype(), loops.widens);
   SharedStrides strides(LeaderOf(inputs, out));
   const Placement output = strides.Place(out);
   absl::InlinedVector<Placement, 16> terms;

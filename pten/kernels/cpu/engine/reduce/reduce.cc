@@ -22,11 +22,12 @@ constexpr int64_t kTasksPerThread = 8;
 class Reducer {
  public:
   Reducer(const CPUContext& ctx, const FoldLoops& loops, const TotalsCodec& codec,
-          const Reduction& reduction)
+          const Reduction& reduction, int64_t terms)
       : ctx_(ctx),
         loops_(loops),
         codec_(codec),
         plan_(reduction, codec),
+        terms_(terms),
         slot_bytes_(RoundUp(plan_.tile_elements() * codec_.total_size(), kCacheLine)) {}
 
   void Run() const {
@@ -78,6 +79,7 @@ class Reducer {
         std::byte* totals = codec_.Reserve(tile.output, tile.extent, buffer.data);
         FoldTree(tile, 0, leaves, fold_leaf, stack, totals);
         if (plan_.repeats() > 1) Repeat(tile, totals);
+        if (loops_.finish != nullptr) loops_.finish(totals, ElementsOf(tile), terms_);
         codec_.Store(totals, tile.output, tile.extent);
       }
     });
@@ -217,13 +219,17 @@ class Reducer {
   const FoldLoops& loops_;
   const TotalsCodec& codec_;
   const ReducePlan plan_;
+  const int64_t terms_;  // Of each output.
   const int64_t slot_bytes_;
 };
 
 void FillWithIdentity(const CPUContext& ctx, const FoldLoops& loops, const DenseTensor& out) {
   const DenseTensor identity(ctx.allocator(), MetaTensor(out.dtype(), {}));
-  const TotalsCodec codec(ctx.simd_target(), loops, out.dtype(), out.dtype());
-  Accumulator(loops, codec, {1, 1}, kByGroup).FinishInto({identity.unchecked_data()});
+  const TotalsCodec codec(ctx.simd_target(), out.dtype(), out.dtype(), loops.widens);
+  TotalsBuffer total;
+  loops.arrays({.length = 1, .totals = total.data});
+  if (loops.finish != nullptr) loops.finish(total.data, 1, 0);
+  codec.Store(total.data, {identity.unchecked_data()}, {1, 1});
   Copy(ctx, identity, out);
 }
 
@@ -232,10 +238,12 @@ void FillWithIdentity(const CPUContext& ctx, const FoldLoops& loops, const Dense
 void Reduce(const CPUContext& ctx, const FoldLoops& loops, const DenseTensor& x, AxisSet axes,
             const DenseTensor& out) {
   if (x.numel() == 0) return FillWithIdentity(ctx, loops, out);
-  const TotalsCodec codec(ctx.simd_target(), loops, x.dtype(), out.dtype());
+  const TotalsCodec codec(ctx.simd_target(), x.dtype(), out.dtype(), loops.widens);
   ReduceDistinct(
       ctx.allocator(), x, axes, out,
-      [&](const Reduction& reduction) { Reducer(ctx, loops, codec, reduction).Run(); },
+      [&](const Reduction& reduction) {
+        Reducer(ctx, loops, codec, reduction, TermsOf(x, out)).Run();
+      },
       [&](const DenseTensor& from, const DenseTensor& to) { Copy(ctx, from, to); });
 }
 

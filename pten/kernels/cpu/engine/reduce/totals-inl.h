@@ -15,6 +15,7 @@
 
 #include "pten/kernels/cpu/engine/bytes-inl.h"
 #include "pten/kernels/cpu/engine/float_lanes-inl.h"
+#include "pten/kernels/funcs/reduce.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace pten::cpu::HWY_NAMESPACE {
@@ -93,6 +94,10 @@ struct Totals {
       mine[i] = Functor()(static_cast<T>(mine[i]), static_cast<T>(others[i]));
     }
     *this = Load(mine);
+  }
+
+  HWY_INLINE Totals Flipped(uint64_t flip) const {
+    return funcs::kFlips<Functor> ? Totals{bits ^ static_cast<Word>(flip)} : *this;
   }
 
   // The identity in each lane where `mask` is clear.

@@ -61,6 +61,16 @@ __device__ Totals Repeated(Totals totals, int64_t repeats) {
   return totals;
 }
 
+template <class Functor, class Total, int kCount>
+__device__ Pack<Total, kCount> Finished(Pack<Total, kCount> totals, const ReducePass& pass) {
+  if constexpr (std::is_same_v<Functor, funcs::Sum> && !std::is_integral_v<Total>) {
+    if (pass.divisor != 1) {
+      for (Total& total : totals.lanes) total = funcs::Mean(total, pass.divisor);
+    }
+  }
+  return Flipped<Functor>(totals, pass.flip);
+}
+
 // Only the output of the last pass is rounded to a 16-bit float.
 template <class Total, class Visitor>
 __device__ void VisitOutputType([[maybe_unused]] const ReducePass& pass, const Visitor& visitor) {

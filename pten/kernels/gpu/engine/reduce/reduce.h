@@ -11,8 +11,8 @@ namespace pten::gpu {
 using ReduceKernelFinder = ReduceKernels (*)(DataType from, DataType to);
 
 // Folds `x`, cast to the dtype of `out`, over `axes`. `out` is allocated and contiguous, with or
-// without those axes.
+// without those axes. A sum of floats is divided by `divisor` before it is rounded.
 void Reduce(const GPUContext& ctx, ReduceKernelFinder find_kernels, const DenseTensor& x,
-            AxisSet axes, const DenseTensor& out);
+            AxisSet axes, const DenseTensor& out, int64_t divisor = 1);
 
 }  // namespace pten::gpu

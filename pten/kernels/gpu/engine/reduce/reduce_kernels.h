@@ -1,7 +1,8 @@
-// How an operator joins the reduction engine. It is a functor in funcs/reduce.h, and this kernel:
+// How an operator joins the reduction engine. It is a functor in funcs/reduce.h, a function that
+// picks its PackedKernels, ElementKernels or CastingKernels for a pair of dtypes, and this kernel:
 //
 //   ctx.Alloc(out);
-//   Reduce(ctx, FindReduceKernels<funcs::Max>, x, ReducedAxes(axis, x.dims().size()), *out);
+//   Reduce(ctx, FindSumKernels, x, ReducedAxes(axis, x.dims().size()), *out);
 //
 // Offsets are 64-bit at every size, since each is computed once for several loads.
 #pragma once
@@ -59,7 +60,8 @@ __global__ void __launch_bounds__(kMaxReduceThreads, kResidentBlocks)
           for (int i = 0; i < kTermsInFlight; ++i) {
             const std::byte* const address = pass.input + firsts[slot][0] + offsets[i][0];
             const bool exists = next + i * lanes < depths[slot];
-            terms[slot][i] = AsTotals<T, To>(LoadTerms<Functor, T, kPack>(address, exists));
+            const auto loaded = LoadTerms<Functor, T, kPack>(address, exists, pass.flip);
+            terms[slot][i] = Flipped<Functor>(AsTotals<T, To>(loaded), pass.flip);
           }
         }
       });
@@ -78,6 +80,7 @@ __global__ void __launch_bounds__(kMaxReduceThreads, kResidentBlocks)
     totals = JoinLanes<JoinEach<Functor>>(totals, pass.threads, seat.lane);
     if (seat.lane != 0) continue;
     totals = Repeated<JoinEach<Functor>>(totals, pass.repeats);
+    for (Totals& total : totals.lanes) total = Finished<Functor>(total, pass);
     const auto places = pass.outputs.At<kSlots>(output, step);
     VisitOutputType<Total>(pass, [&]<class T>(TypeTag<T>) {
       for (int slot = 0; slot < kSlots; ++slot) {
@@ -110,7 +113,7 @@ __global__ void __launch_bounds__(kMaxReduceThreads, kResidentBlocks)
 
     auto totals = Identities<Functor, Total, kTotals>();
     const auto add = [&](const Pack<Stored<From>, kPack>& pack) {
-      const auto terms = AsTotals<From, To>(pack);
+      const auto terms = Flipped<Functor>(AsTotals<From, To>(pack), pass.flip);
       for (int k = 0; k < kPack; ++k)
         totals[k % kTotals] = Functor()(totals[k % kTotals], terms[k]);
     };
@@ -118,7 +121,8 @@ __global__ void __launch_bounds__(kMaxReduceThreads, kResidentBlocks)
       Pack<Stored<From>, kPack> pack;
       for (int k = 0; k < kPack; ++k) {
         const int i = index * kPack + k;
-        pack[k] = LoadTerms<Functor, From, 1>(packs + i * sizeof(From), i >= begin && i < end)[0];
+        pack[k] = LoadTerms<Functor, From, 1>(packs + i * sizeof(From), i >= begin && i < end,
+                                              pass.flip)[0];
       }
       add(pack);
     };
@@ -135,8 +139,8 @@ __global__ void __launch_bounds__(kMaxReduceThreads, kResidentBlocks)
       Pack<Stored<From>, kPack> terms[kTermsInFlight];
       for (int i = 0; i < kTermsInFlight; ++i) {
         const int index = next + i * lanes;
-        terms[i] =
-            LoadTerms<Functor, From, kPack>(packs + int64_t{index} * kPackBytes, index < whole);
+        terms[i] = LoadTerms<Functor, From, kPack>(packs + int64_t{index} * kPackBytes,
+                                                   index < whole, pass.flip);
       }
       for (const auto& pack : terms) add(pack);
     }
@@ -148,7 +152,8 @@ __global__ void __launch_bounds__(kMaxReduceThreads, kResidentBlocks)
       for (int k = 0; k < half; ++k) totals[k] = Functor()(totals[k], totals[k + half]);
     }
     const int64_t place = pass.outputs[output][0];
-    const auto total = Repeated<Functor>(Pack<Total, 1>{totals[0]}, pass.repeats);
+    const auto total =
+        Finished<Functor>(Repeated<Functor>(Pack<Total, 1>{totals[0]}, pass.repeats), pass);
     VisitOutputType<Total>(pass, [&]<class T>(TypeTag<T>) { WriteOutput<T>(pass, total, place); });
   }
 }
@@ -160,13 +165,16 @@ void LaunchStrided(const GPUContext& ctx, const ReducePass& pass) {
 
 // For a cast that changes no value.
 template <class Functor, class From, class To>
+ReduceKernels ElementKernels() {
+  constexpr int kSlots = sizeof(To) <= 4 ? 4 : 2;
+  return {.elements = LaunchStrided<Functor, From, To, 1, kSlots>};
+}
+
+// The same, and those that read packs.
+template <class Functor, class From, class To>
 ReduceKernels PackedKernels() {
   constexpr int kColumnPack = std::min(kPackLanes<From>, 8);  // Each column has a total.
-  return {.elements = LaunchStrided < Functor,
-          From,
-          To,
-          1,
-          sizeof(To) == 4 ? 4 : 2 >,
+  return {.elements = ElementKernels<Functor, From, To>().elements,
           .rows =
               [](const GPUContext& ctx, const ReducePass& pass) {
                 LaunchPass(ctx, ReduceRows<Functor, From, To>, pass, 1);
@@ -175,34 +183,10 @@ ReduceKernels PackedKernels() {
           .column_pack = kColumnPack};
 }
 
-template <class Functor>
-ReduceKernels FindReduceKernels(DataType from, DataType to) {
-  using enum DataType;
-  if (to == from || to == FLOAT32) {
-    if (from == FLOAT16) return PackedKernels<Functor, float16, float>();
-    if (from == BFLOAT16) return PackedKernels<Functor, bfloat16, float>();
-    if (from == FLOAT32) return PackedKernels<Functor, float, float>();
-  }
-  if (to == FLOAT64) {
-    if (from == FLOAT32) return PackedKernels<Functor, float, double>();
-    if (from == FLOAT64) return PackedKernels<Functor, double, double>();
-  }
-  if (to == INT64) {
-    if (from == BOOL) return PackedKernels<Functor, bool, int64_t>();
-    if (from == UINT8) return PackedKernels<Functor, uint8_t, int64_t>();
-    if (from == INT32) return PackedKernels<Functor, int32_t, int64_t>();
-    if (from == INT64) return PackedKernels<Functor, int64_t, int64_t>();
-  }
-  return VisitDataType(to, []<class To>(TypeTag<To>) {
-    // A cast to a narrow integer wraps, so it too gives the same bits signed or not.
-    if constexpr (std::is_base_of_v<funcs::IgnoresSign, Functor> && std::is_integral_v<To> &&
-                  std::is_signed_v<To> && sizeof(To) < 4) {
-      return ReduceKernels{.elements =
-                               LaunchStrided<Functor, AnyType, std::make_unsigned_t<To>, 1, 1>};
-    } else {
-      return ReduceKernels{.elements = LaunchStrided<Functor, AnyType, To, 1, 1>};
-    }
-  });
+// For any input, which is cast to `To`.
+template <class Functor, class To>
+ReduceKernels CastingKernels() {
+  return {.elements = LaunchStrided<Functor, AnyType, To, 1, 1>};
 }
 
 }  // namespace pten::gpu

@@ -42,7 +42,9 @@ struct ReducePass {
   int shallow_depth = 0;
   int64_t first_shallow = INT64_MAX;
 
-  int64_t repeats = 1;      // How many times each total counts.
+  int64_t repeats = 1;  // How many times each total counts.
+  int64_t divisor = 1;  // Of a sum, to make a mean.
+  uint64_t flip = 0;    // For funcs::Least. Totals are flipped only while they are in registers.
   int64_t pack_stride = 0;  // In `output`, between the totals of one pack of columns.
 
   // In bytes.
@@ -61,6 +63,8 @@ struct ReduceKernels {
   Launcher rows = nullptr;     // The terms of an output are adjacent.
   Launcher columns = nullptr;  // An output of the pass is an aligned pack of `column_pack` of them.
   int column_pack = 1;
+
+  uint64_t flip = 0;
 };
 
 }  // namespace pten::gpu

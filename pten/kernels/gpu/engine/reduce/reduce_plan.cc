@@ -44,6 +44,7 @@ ReducePlan::ReducePlan(const Reduction& reduction, DataType from, const ReduceKe
       launcher_(kernels.elements) {
   pass_.input = reduction.input;
   pass_.input_dtype = from;
+  pass_.flip = kernels.flip;
   const Axis row = reduction.reduced.empty() ? Axis() : reduction.reduced[0];
   const Axis column = reduction.kept.empty() ? Axis() : reduction.kept[0];
   if (kernels.rows != nullptr && row.stride == element_size_ &&
@@ -131,11 +132,12 @@ void ReducePlan::TakeTerms(size_t axes, int64_t per_load) {
   chunks_ = CountOf(chunk_axes_);
 }
 
-void ReducePlan::Finish(const GPUContext& ctx, DataType to) const {
+void ReducePlan::Finish(const GPUContext& ctx, DataType to, int64_t divisor) const {
   ReducePass pass = pass_;
   pass.output = reduction_.output;
   pass.output_dtype = to;
   pass.repeats = reduction_.repeats;
+  pass.divisor = divisor;
   Launch(ctx, pass, reduction_.kept);
 }
 

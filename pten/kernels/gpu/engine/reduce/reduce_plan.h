@@ -21,7 +21,7 @@ class ReducePlan {
   int64_t partials() const { return chunks_ > 1 ? chunks_ * outputs_ : 0; }
 
   // Launches the last pass. `to` is the dtype of the reduction's output.
-  void Finish(const GPUContext& ctx, DataType to) const;
+  void Finish(const GPUContext& ctx, DataType to, int64_t divisor) const;
 
   // Launches any other, and returns what is left to do.
   Reduction Shorten(const GPUContext& ctx, const DenseTensor& partials) const;

@@ -6,7 +6,7 @@
 #include <type_traits>
 
 #include "pten/core/float16.h"
-#include "pten/kernels/funcs/elementwise.h"
+#include "pten/kernels/funcs/reduce.h"
 #include "pten/kernels/gpu/engine/element_types.h"
 #include "pten/kernels/gpu/engine/pack.h"
 
@@ -35,12 +35,20 @@ struct JoinEach {
   }
 };
 
-// Elements of type `T` as they lie in memory, or identities if they do not `exist`. The load is
-// then predicated and not branched round, so that several can be in flight.
 template <class Functor, class T, int kCount>
-__device__ Pack<Stored<T>, kCount> LoadTerms(const std::byte* address, bool exist = true) {
+__device__ Pack<T, kCount> Flipped(Pack<T, kCount> pack, uint64_t flip) {
+  for (T& lane : pack.lanes) lane = funcs::Flipped<Functor>(lane, flip);
+  return pack;
+}
+
+// Elements of type `T` as they lie in memory, or if they do not `exist`, what `flip` makes
+// identities. The load is then predicated and not branched round, so that several can be in flight.
+template <class Functor, class T, int kCount>
+__device__ Pack<Stored<T>, kCount> LoadTerms(const std::byte* address, bool exist = true,
+                                             uint64_t flip = 0) {
   Pack<Stored<T>, kCount> terms;
-  for (auto& term : terms.lanes) term = Stored<T>(Identities<Functor, T, 1>()[0]);
+  const auto identity = funcs::Flipped<Functor>(Functor::template Identity<ComputeType<T>>(), flip);
+  for (auto& term : terms.lanes) term = Stored<T>(identity);
   if constexpr (kCount == 1) {
     // A complex number may not be aligned as a Pack is.
     if (exist) terms[0] = *reinterpret_cast<const Stored<T>*>(address);

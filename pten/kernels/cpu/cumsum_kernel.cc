@@ -1,0 +1,111 @@
+// Floats are added in float64. Each segment of a line is scanned from 0, and the sum of those
+// before it is added to the results. So threads can total the segments first, and change no bit.
+#include <algorithm>
+#include <functional>
+#include <optional>
+#include <type_traits>
+#include <utility>
+
+#include "pten/core/kernel_registry.h"
+#include "pten/infermeta/reduce.h"
+#include "pten/kernels/cpu/engine/reduce/line_grid.h"
+
+#define HWY_TARGET_INCLUDE "pten/kernels/cpu/engine/reduce/cumsum-inl.h"
+#include "pten/backends/cpu/simd.h"
+#include HWY_TARGET_INCLUDE
+
+namespace pten::cpu {
+namespace {
+
+// Nothing is read twice, so blocks of columns are shallow and wide, which memory gives fastest.
+constexpr int64_t kMaxRows = 16;
+
+template <class Sum>
+class Cumsum {
+ public:
+  using Loop = void (*)(const LineBlock&, bool exclusive, const Sum* carries, Sum* totals);
+
+  Cumsum(const CPUContext& ctx, const LineMap& map, const LineGrid& grid, Loop loop, bool exclusive)
+      : ctx_(ctx), map_(map), grid_(grid), loop_(loop), exclusive_(exclusive) {}
+
+  void Run() const {
+    grid_.ForEachTile([&](int64_t tile, LineGrid::Buffer* buffer) {
+      grid_.SharesSegments() ? ScanAtOnce(tile) : ScanInOrder(tile, buffer);
+    });
+  }
+
+ private:
+  using LineValues = Sum[LineGrid::kMaxLines];
+
+  void ScanInOrder(int64_t tile, LineGrid::Buffer* buffer) const {
+    alignas(kCacheLine) LineValues carries;
+    alignas(kCacheLine) LineValues totals;
+    std::fill_n(carries, grid_.max_lines(), Sum(0));
+    for (int64_t segment = 0; segment < grid_.segments(); ++segment) {
+      grid_.Visit(tile, segment, {map_.input, map_.output}, buffer, [&](const LineBlock& block) {
+        loop_(block, exclusive_, carries, totals);
+        if (segment + 1 < grid_.segments()) Add(carries, totals, grid_.LinesIn(block), carries);
+      });
+    }
+  }
+
+  void ScanAtOnce(int64_t tile) const {
+    static constexpr LineValues kZeros = {};
+    const int64_t stride = grid_.max_lines();
+    const Scratch<Sum> memory(ctx_, (grid_.segments() + 1) * stride);
+    const auto carries = [&](int64_t segment) { return memory.data() + segment * stride; };
+
+    int64_t lines = 0;
+    grid_.ForEachSegment(tile, {map_.input, nullptr}, [&](int64_t segment, const LineBlock& block) {
+      if (segment == 0) lines = grid_.LinesIn(block);
+      loop_(block, exclusive_, kZeros, carries(segment + 1));
+    });
+    std::fill_n(carries(0), lines, Sum(0));
+    for (int64_t s = 1; s < grid_.segments(); ++s)
+      Add(carries(s - 1), carries(s), lines, carries(s));
+    grid_.ForEachSegment(tile, {map_.input, map_.output},
+                         [&](int64_t segment, const LineBlock& block) {
+                           alignas(kCacheLine) LineValues unused;
+                           loop_(block, exclusive_, carries(segment), unused);
+                         });
+  }
+
+  static void Add(const Sum* carries, const Sum* totals, int64_t lines, Sum* to) {
+    std::transform(carries, carries + lines, totals, to, std::plus<Sum>());
+  }
+
+  const CPUContext& ctx_;
+  const LineMap& map_;
+  const LineGrid& grid_;
+  const Loop loop_;
+  const bool exclusive_;
+};
+
+template <class T>
+void CumsumOf(const CPUContext& ctx, const LineMap& map, bool exclusive, bool reverse) {
+  using Sum = std::conditional_t<std::is_floating_point_v<T>, double, T>;
+  const LineGrid grid(ctx, map, kMaxRows, reverse);
+  const auto loop = grid.lines_are_rows() ? PT_FOR_TARGET(ctx.simd_target(), Scan<Sum(T)>::Rows)
+                                          : PT_FOR_TARGET(ctx.simd_target(), Scan<Sum(T)>::Columns);
+  Cumsum<Sum>(ctx, map, grid, loop, exclusive).Run();
+}
+
+}  // namespace
+
+template <class Context>
+void CumsumKernel(const Context& ctx, const DenseTensor& x, const IntArray& axis,
+                  std::optional<DataType> /*dtype*/, bool exclusive, bool reverse,
+                  DenseTensor* out) {
+  ctx.Alloc(out);
+  if (out->numel() == 0) return;
+  const LineMap map(ctx, x, axis, *out);
+  VisitSummedType(map.dtype, [&]<class T>(TypeTag<T>) {
+    CumsumOf<ComputeType<T>>(ctx, map, exclusive, reverse);
+  });
+}
+
+}  // namespace pten::cpu
+
+PT_REGISTER_KERNEL_FOR_ALL_DTYPES(cumsum, CPU, ALL_LAYOUT, pten::cpu::CumsumKernel) {
+  kernel->InputAt(0).AcceptStrides();
+}
