@@ -19,6 +19,7 @@ struct PutJob {
   PutReduce reduce;
   bool include_self;
   const DenseTensor& out;  // Contiguous.
+  bool out_is_new;         // Else it is the caller's, which a bad index must leave as it was.
 };
 
 // `kPut` is `void(const Context&, const PutJob&)`.
@@ -31,12 +32,13 @@ struct PutKernels {
     const int along = NormalizeAxis(axis, arr.dims().size());
     DDim dims = broadcast ? arr.dims() : indices.dims();
     dims[along] = indices.dims()[along];
+    const bool out_is_new = !out->has_allocation();
     const void* const target = ctx.Alloc(out);
     const auto apart = [&](const DenseTensor& input) {
       return input.unchecked_data() == target ? Copied(ctx, input) : input;
     };
     kPut(ctx, {arr, DistinctIndices(ctx, apart(indices), along), Stretched(apart(values), dims),
-               along, reduce, include_self, *out});
+               along, reduce, include_self, *out, out_is_new});
   }
 
   template <class Context>

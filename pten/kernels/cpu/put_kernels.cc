@@ -4,6 +4,7 @@
 #include "pten/kernels/put_kernels.h"
 
 #include <algorithm>
+#include <atomic>
 #include <type_traits>
 
 #include "pten/core/ceil_div.h"
@@ -45,7 +46,8 @@ bool GoAbreast(const Lines& lines) {
   return is_closer ? across.size > 1 : lines.along.size < std::min<int64_t>(across.size, 8);
 }
 
-void Put(const CPUContext& ctx, const Placement& at, const DenseTensor& given, PutReduce reduce,
+// Returns whether every index was in range.
+bool Put(const CPUContext& ctx, const Placement& at, const DenseTensor& given, PutReduce reduce,
          const DenseTensor& target) {
   const DenseTensor values = Stretched(given, at.indices.dims());
   const Lines lines(values.dims(), at.axis, {&target.meta(), &values.meta(), &at.indices.meta()});
@@ -67,6 +69,7 @@ void Put(const CPUContext& ctx, const Placement& at, const DenseTensor& given, P
                                              : 1);
   const int64_t most = go_abreast && !has_runs ? kMostLinesAbreast : lines.count;
 
+  std::atomic<bool> all_fit = true;
   const auto put_run = [&](int64_t first, const Lines::Offsets& offsets, int64_t count) {
     const auto patch = [&](const DenseTensor& tensor, Operand k) {
       const Patch by_line = {tensor.unchecked_data() + offsets[k], across.strides[k],
@@ -84,7 +87,7 @@ void Put(const CPUContext& ctx, const Placement& at, const DenseTensor& given, P
         .window_first = at.first + first,
         .window_size = std::min(window, size - first)};
     tile.lines.data += first * tile.axis_stride;
-    loop(tile);
+    if (!loop(tile)) all_fit = false;
   };
   ctx.ParallelFor(CeilDiv(size, window), 1, [&](int64_t number, int64_t last) {
     for (; number < last; ++number) {
@@ -95,6 +98,7 @@ void Put(const CPUContext& ctx, const Placement& at, const DenseTensor& given, P
       });
     }
   });
+  return all_fit;
 }
 
 DenseTensor Filled(const CPUContext& ctx, const DDim& dims, const Scalar& value) {
@@ -105,7 +109,7 @@ DenseTensor Filled(const CPUContext& ctx, const DDim& dims, const Scalar& value)
 }
 
 // Folds the values into `totals`, which begin as the elements of x.
-void Fold(const CPUContext& ctx, const PutJob& job, const Placement& at, const DenseTensor& values,
+bool Fold(const CPUContext& ctx, const PutJob& job, const Placement& at, const DenseTensor& values,
           const DenseTensor& totals) {
   if (!job.include_self && job.reduce != PutReduce::kAssign) {
     const Scalar identity = VisitDataType(totals.dtype(), [&]<class T>(TypeTag<T>) -> Scalar {
@@ -113,31 +117,32 @@ void Fold(const CPUContext& ctx, const PutJob& job, const Placement& at, const D
     });
     Put(ctx, at, Filled(ctx, {}, identity), PutReduce::kAssign, totals);
   }
-  Put(ctx, at, values, job.reduce, totals);
+  return Put(ctx, at, values, job.reduce, totals);
 }
 
-// Gives its result to each element that had a value. The others keep their bits.
-template <class T>
-void Finish(const CPUContext& ctx, const PutJob& job, const DenseTensor& totals,
-            const DenseTensor& counts, const DenseTensor& part) {
-  const auto* total = totals.data<funcs::PutTotal<T>>();
-  const auto* count = counts.data<int64_t>();
-  T* out = part.data<T>();
-  const bool is_mean = job.reduce == PutReduce::kMean;
-  const int64_t self = job.include_self ? 1 : 0;
-  ctx.ParallelFor(part.numel(), kGrainValues, [&](int64_t begin, int64_t end) {
+// Divides the sums of the elements that had a value.
+template <class Total>
+void Average(const CPUContext& ctx, const DenseTensor& sums, const DenseTensor& counts,
+             bool include_self) {
+  auto* const sum = sums.data<Total>();
+  const auto* const count = counts.data<int64_t>();
+  ctx.ParallelFor(sums.numel(), kGrainValues, [&](int64_t begin, int64_t end) {
     for (int64_t i = begin; i < end; ++i) {
-      if (count[i] == 0) continue;
-      out[i] = static_cast<T>(is_mean ? funcs::PutMean(total[i], count[i] + self) : total[i]);
+      if (count[i] > 0) sum[i] = funcs::PutMean(sum[i], count[i] + (include_self ? 1 : 0));
     }
   });
 }
 
+void Cast(const CPUContext& ctx, const DenseTensor& from, DenseTensor to) {
+  KernelFor<ops::cast>(ctx, from.dtype())(ctx, from, to.dtype(), &to);
+}
+
 // A mean needs a count for each element, and a half a wider total. They are kept for one box of the
 // result at a time.
-void FoldAndFinish(const CPUContext& ctx, const PutJob& job, const Placement& whole) {
+bool FoldByBoxes(const CPUContext& ctx, const PutJob& job, const Placement& whole) {
   const int64_t room = ((12 << 20) + StoredBytes(job.x)) / int64_t{sizeof(int64_t) + sizeof(float)};
   const BoxGrid boxes(job.out.dims(), InnermostBox(job.out.dims(), room));
+  bool all_fit = true;
   for (int64_t number = 0; number < boxes.size(); ++number) {
     const auto [first, dims] = boxes[number];
     Placement at = {whole.indices, job.axis, whole.axis_size, first[job.axis]};
@@ -151,31 +156,39 @@ void FoldAndFinish(const CPUContext& ctx, const PutJob& job, const Placement& wh
     if (values.numel() == 0) continue;
 
     const DenseTensor part = Box(job.out, first, dims);
-    DenseTensor totals = part;
-    if (IsHalf(part.dtype())) {
-      totals = DenseTensor(ctx.allocator(), {DataType::FLOAT32, dims});
-      KernelFor<ops::cast>(ctx, part.dtype())(ctx, part, DataType::FLOAT32, &totals);
+    const bool widens = IsHalf(part.dtype());
+    const DenseTensor totals =
+        widens ? DenseTensor(ctx.allocator(), {DataType::FLOAT32, dims}) : part;
+    if (widens) Cast(ctx, part, totals);
+    all_fit &= Fold(ctx, job, at, values, totals);
+    if (job.reduce == PutReduce::kMean) {
+      const DenseTensor counts = Filled(ctx, dims, int64_t{0});
+      Put(ctx, at, Filled(ctx, {}, int64_t{1}), PutReduce::kAdd, counts);
+      VisitDataType(totals.dtype(), [&]<class T>(TypeTag<T>) {
+        if constexpr (std::is_arithmetic_v<T> && !std::is_same_v<T, bool>) {
+          Average<T>(ctx, totals, counts, job.include_self);
+        }
+      });
     }
-    Fold(ctx, job, at, values, totals);
-    const DenseTensor counts = Filled(ctx, dims, int64_t{0});
-    Put(ctx, at, Filled(ctx, {}, int64_t{1}), PutReduce::kAdd, counts);
-    VisitDataType(part.dtype(), [&]<class T>(TypeTag<T>) {
-      if constexpr (!kIsComplex<T> && !std::is_same_v<T, bool>) {
-        Finish<T>(ctx, job, totals, counts, part);
-      }
-    });
+    if (widens) Cast(ctx, totals, part);
   }
+  return all_fit;
 }
 
 void RunPut(const CPUContext& ctx, const PutJob& job) {
-  const Indices checked(ctx, job.indices, job.x.dims(), job.axis);
+  const auto check = [&] { CheckIndices(ctx, job.indices, job.x.dims(), job.axis); };
+  const bool is_empty = job.x.numel() == 0 || job.values.numel() == 0;
+  // Nobody sees a new result after an error, so its indices can be checked as they are used.
+  if (!job.out_is_new || is_empty) check();
   if (!job.is_in_place()) Copy(ctx, job.x, job.out);
-  if (job.values.numel() == 0) return;
-  const Placement at = {Stretched(job.indices, job.values.dims()), job.axis, checked.axis_size(),
+  if (is_empty) return;
+  const Placement at = {Stretched(job.indices, job.values.dims()), job.axis, job.x.dims()[job.axis],
                         0};
-  const bool widens = IsHalf(job.x.dtype()) && job.reduce != PutReduce::kAssign;
-  if (widens || job.reduce == PutReduce::kMean) return FoldAndFinish(ctx, job, at);
-  Fold(ctx, job, at, job.values, job.out);
+  const bool needs_scratch =
+      job.reduce == PutReduce::kMean || (IsHalf(job.x.dtype()) && job.reduce != PutReduce::kAssign);
+  const bool all_fit =
+      needs_scratch ? FoldByBoxes(ctx, job, at) : Fold(ctx, job, at, job.values, job.out);
+  if (!all_fit) check();
 }
 
 }  // namespace

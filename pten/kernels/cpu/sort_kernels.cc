@@ -5,8 +5,11 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstdlib>
 #include <cstring>
 #include <numeric>
+#include <span>
+#include <utility>
 
 #include "pten/backends/cpu/cpu_context.h"
 #include "pten/core/ceil_div.h"
@@ -51,6 +54,9 @@ struct SortPlan {
         std::bit_ceil(static_cast<uint64_t>(std::max(job.k + job.k / 2, kMaxLanes))));
     if (2 * enough_groups < length && enough_groups <= capacity) {
       groups = enough_groups;
+    } else if (const size_t size = SizeOf(job.x.dtype());
+               size <= 2 && length >= 1 << (8 * size - 1)) {
+      counted_bits = static_cast<int>(8 * size);
     } else {
       // Bands are cut by a sample, so they need some slack.
       if (length > capacity) bands = CeilDiv(length, capacity - capacity / 8);
@@ -68,6 +74,7 @@ struct SortPlan {
   int64_t threads = 1;
   int64_t capacity = 0;  // The most entries that a thread sorts at once.
   int64_t groups = 0;    // See Threshold. It is 0 if most of a line is wanted.
+  int counted_bits = 0;  // Of an element, if there are few enough to count each value.
   int64_t bands = 1;     // In a line.
 };
 
@@ -80,16 +87,19 @@ class LineSorter {
         job_(plan.job),
         stride_(job_.lines.along.strides[kX]),
         size_(RoundUp(plan.capacity + kBlock + kMaxLanes, kMaxLanes)),
-        memory_(ctx, kArrays * size_ + kBlock + kMaxLanes),
-        entries_{memory_.data(), memory_.data() + size_},
+        memory_(ctx, kMaxLanes + kArrays * size_ + kBlock + kMaxLanes),
+        entries_{memory_.data() + kMaxLanes, memory_.data() + kMaxLanes + size_},
         spare_(entries_ + 2 * size_),
-        results_(memory_.data() + 4 * size_),
-        block_(memory_.data() + 5 * size_) {}
+        results_(entries_.keys + 4 * size_),
+        block_(results_ + size_) {}
 
   // Band `band` of `count` lines from `first`.
   void SortRun(const Lines::Offsets& first, int64_t count, int64_t band) {
     line_ = first;
     step_ = job_.lines.around[0].strides;
+    if (job_.k == 1 && count >= kMaxLanes && std::abs(step_[kX]) < std::abs(stride_)) {
+      return PickAbreast(count);
+    }
     if (plan_.groups == 0 && plan_.length <= plan_.by_index.most_ranked) return RankRun(count);
     for (; count > 0; --count, NextLine()) SortLine(band);
   }
@@ -97,6 +107,9 @@ class LineSorter {
  private:
   const std::byte* ElementAt(int64_t index) const { return x_ + line_[kX] + index * stride_; }
   const OrderLoops<Key>& loops() const { return has_indices_ ? plan_.by_index : plan_.by_key; }
+
+  // The results, if the entries are in order as they are.
+  const Key* Unsorted() const { return has_indices_ ? entries_.indices : entries_.keys; }
 
   void NextLine() {
     for (const auto operand : {kX, kValues, kIndices}) line_[operand] += step_[operand];
@@ -106,6 +119,7 @@ class LineSorter {
   void RankRun(int64_t count) {
     const int64_t length = plan_.length;
     const int64_t batch = step_[kX] == length * stride_ ? kBlock / length : 1;
+    has_indices_ = true;
     std::iota(entries_.indices, entries_.indices + length, 0);
     for (; count > 0; count -= batch) {
       const int64_t elements = std::min(count, batch) * length;
@@ -117,9 +131,65 @@ class LineSorter {
     }
   }
 
+  // The first of each of `count` lines that lie side by side, and so are best read together.
+  void PickAbreast(int64_t count) {
+    has_indices_ = true;
+    for (; count > 0; count -= kBlock) {
+      const int64_t lines = std::min(count, kBlock);
+      const auto [least, firsts] = entries_;
+      const Key* const keys = block_;
+      plan_.keys.load(plan_.order, ElementAt(0), step_[kX], lines, least);
+      std::fill_n(firsts, lines, 0);
+      for (Key index = 1; index < plan_.length; ++index) {
+        plan_.keys.load(plan_.order, ElementAt(index), step_[kX], lines, block_);
+        for (int64_t i = 0; i < lines; ++i) {
+          firsts[i] = keys[i] < least[i] ? index : firsts[i];
+          least[i] = std::min(least[i], keys[i]);
+        }
+      }
+      for (int64_t i = 0; i < lines; ++i, NextLine()) Deliver(firsts + i, 0, 1);
+    }
+  }
+
+  // A counting sort. The counts take the place of the entries and their spares.
+  void CountLine() {
+    const int shift = 8 * int{sizeof(Key)} - plan_.counted_bits;
+    const int64_t values = int64_t{1} << plan_.counted_bits;
+    Key* const starts = entries_.keys;
+    const auto start_of = [=](Key key) -> Key& { return starts[(key >> shift) + values / 2]; };
+    std::fill_n(starts, values, 0);
+    for (int64_t first = 0; first < plan_.length; first += kBlock) {
+      for (const Key key : std::span(block_, LoadBlock(first))) ++start_of(key);
+    }
+    std::exclusive_scan(starts, starts + values, starts, Key{0});
+
+    const int64_t k = job_.k;
+    const Lines::Offsets strides = job_.lines.along.strides;
+    for (int64_t first = 0; first < plan_.length; first += kBlock) {
+      const std::span positions(block_, LoadBlock(first));
+      for (Key& key : positions) key = start_of(key)++;
+      block_first_ = -1;
+      const auto scatter = [&](std::byte* results, SortJob::Operand operand, const auto& write) {
+        if (results == nullptr) return;
+        std::byte* const line = results + line_[operand];
+        for (int64_t index = first; const Key position : positions) {
+          if (position < k) write(line + position * strides[operand], index);
+          ++index;
+        }
+      };
+      scatter(job_.indices, kIndices,
+              [](std::byte* to, int64_t index) { std::memcpy(to, &index, sizeof(index)); });
+      scatter(job_.values, kValues, [&](std::byte* to, int64_t index) {
+        element_size_ == 2 ? std::memcpy(to, ElementAt(index), 2)
+                           : std::memcpy(to, ElementAt(index), 1);
+      });
+    }
+  }
+
   void SortLine(int64_t band) {
     const int64_t length = plan_.length;
     block_first_ = -1;
+    if (plan_.counted_bits > 0) return CountLine();
     has_indices_ = job_.indices != nullptr ||
                    !plan_.keys.are_recoverable(plan_.order, ElementAt(0), stride_, length);
     if (plan_.groups > 0) return SortBand({.high = Threshold()}, PatienceFor(length));
@@ -192,13 +262,16 @@ class LineSorter {
     int64_t below = 0;
     for (int64_t first = 0; first < plan_.length && position < job_.k; first += kBlock) {
       const int64_t count = std::min(CollectBlock(first, band, 0, &below), job_.k - position);
-      Deliver(has_indices_ ? entries_.indices : entries_.keys, position, count);
+      Deliver(Unsorted(), position, count);
       position += count;
     }
   }
 
   void SortEntries(int64_t count, Band<Key> band, int64_t position) {
     const int64_t wanted = std::min(count, job_.k - position);
+    if (count > kBlock / 4 && std::is_sorted(entries_.keys, entries_.keys + count)) {
+      return Deliver(Unsorted(), position, wanted);
+    }
     loops().sort(entries_, spare_, count, band, 0, wanted, results_);
     Deliver(results_, position, wanted);
   }

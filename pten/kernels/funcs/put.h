@@ -1,6 +1,7 @@
 // How put_along_axis folds the values for one element.
 #pragma once
 
+#include <bit>
 #include <cmath>
 #include <cstdint>
 #include <limits>
@@ -22,9 +23,14 @@ template <bool kLargest>
 struct PutExtreme {
   template <class T>
   PT_HOST_DEVICE T operator()(T total, T value) const {
-    bool wins = kLargest ? value > total : value < total;
-    if constexpr (std::is_floating_point_v<T>) wins |= std::isnan(value);
-    return wins ? value : total;
+    const T extreme = (kLargest ? value > total : value < total) ? value : total;
+    if constexpr (std::is_floating_point_v<T>) {
+      // All ones are a NaN. Of a second choice, GCC would make two branches.
+      using Bits = std::conditional_t<sizeof(T) == 4, uint32_t, uint64_t>;
+      return std::bit_cast<T>(std::bit_cast<Bits>(extreme) | (0 - Bits{std::isnan(value)}));
+    } else {
+      return extreme;
+    }
   }
 };
 

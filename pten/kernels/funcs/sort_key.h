@@ -32,10 +32,18 @@ class SortKey {
   // `Bits` is the unsigned integer of the element's size.
   template <class Bits>
   PT_HOST_DEVICE Key Of(Bits element) const {
-    const Word word = Word{element} << (kBits - 8 * sizeof(Bits));
+    const Word word = WordOf(element);
     const Word magnitude = word & magnitude_;
     const Word number = word == magnitude ? magnitude : 0 - magnitude;
     return static_cast<Key>((magnitude > infinity_ ? kLargest : number) ^ flip_);
+  }
+
+  // Whether `Element` may not give these bits back: -0, NaN and true.
+  template <class Bits>
+  bool SharesKey(Bits element) const {
+    const Word word = WordOf(element);
+    const Word magnitude = word & magnitude_;
+    return (magnitude > infinity_) | ((magnitude == 0) & (word != 0));
   }
 
   // One of the elements that have this key.
@@ -52,6 +60,11 @@ class SortKey {
   static constexpr int kBits = 8 * sizeof(Word);
   static constexpr Word kOnes = ~Word{0};
   static constexpr Word kLargest = kOnes >> 1;
+
+  template <class Bits>
+  PT_HOST_DEVICE static Word WordOf(Bits element) {
+    return Word{element} << (kBits - 8 * sizeof(Bits));
+  }
 
   Word magnitude_ = kOnes;
   Word infinity_ = kOnes;

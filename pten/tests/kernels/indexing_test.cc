@@ -283,6 +283,22 @@ TEST(Indexing, RefusesAnIndexOutOfRangeBeforeItWrites) {
   EXPECT_ERROR(kOutOfRange, "scatter: index 2 at position 1",
                scatter(x, ToTensor({0, 2}), x, true, &out));
   EXPECT_TRUE(Holds(out, {2, 2}, {7, 7, 7, 7}));
+
+  // Into a new result, each of the CPU's loops checks for itself.
+  for (const int64_t index : {int64_t{2}, int64_t{-3}, INT64_MAX, INT64_MIN}) {
+    const Tensor square = ToTensor<int64_t>({0, 1, 0, index}, {2, 2});
+    const Tensor column = ToTensor<int64_t>({0, index}, {2, 1});
+    const std::string blame = "index " + std::to_string(index) + " at position ";
+    for (const int axis : {0, 1}) {
+      EXPECT_ERROR(kOutOfRange, blame + "3", take_along_axis(x, square, axis));
+      EXPECT_ERROR(kOutOfRange, blame + "1", take_along_axis(x, column, axis));
+      for (const PutReduce reduce : {kAssign, kMean}) {
+        EXPECT_ERROR(kOutOfRange, blame + "3", put_along_axis(x, square, x, axis, reduce));
+        EXPECT_ERROR(kOutOfRange, blame + "1", put_along_axis(x, column, 1, axis, reduce));
+      }
+    }
+  }
+  EXPECT_ERROR(kOutOfRange, "axis 1 of size 0", put_along_axis(Empty({2, 0}), bad, 1, 1));
   EXPECT_ERROR(kOutOfRange, "axis 1 of size 0", take_along_axis(Empty({2, 0}), bad, 1));
 }
 

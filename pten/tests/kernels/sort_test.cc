@@ -140,6 +140,17 @@ TEST(Sort, TakesLongLines) {
   CheckSort(RandomBits(BFLOAT16, {17'000, 2}), 0, true);
 }
 
+TEST(Sort, CountsTheValuesOfNarrowDtypes) {
+  SKIP_UNLESS_CPU();
+  CheckSort(RandomBits(FLOAT16, {32'768}), 0, true);
+  CheckTopk(RandomBits(INT8, {2, 1100}), 700, 1);
+}
+
+TEST(Topk, PicksTheFirstOfLinesThatLieSideBySide) {
+  CheckTopk(RandomBits(INT8, {2, 5, 1100}), 1, 1);
+  CheckTopk(RandomBits(FLOAT64, {70, 19}), 1, 0, {Form::kContiguous, Form::kMirrored});
+}
+
 TEST(Topk, TakesAnyK) {
   const Array x = RandomValues(FLOAT32, {2, 4300});
   for (const int64_t k : {1, 300, 513, 2500}) CheckTopk(x, k, 1);
@@ -176,13 +187,13 @@ TEST(Sort, TakesMoreTiesThanItsScratchSpaceHolds) {
   SKIP_UNLESS_CPU();
   std::mt19937 random(1);
   const auto mostly_seven = [&](int64_t) { return random() % 4 == 0 ? random() % 1000 : 7; };
-  CheckOnce(Generated(INT16, 200'000, mostly_seven), 2000, 16);
+  CheckOnce(Generated(INT32, 200'000, mostly_seven), 2000, 16);
   CheckOnce(Generated(INT64, 100'000, mostly_seven), 50'000, 16);
 }
 
 TEST(Sort, KeepsItsScratchSpaceWithinTheLimit) {
   SKIP_UNLESS_CPU();
-  for (const Tensor& x : {Full({1'500'000}, 1, UINT8), Full({64, 20'000}, 1, FLOAT64)}) {
+  for (const Tensor& x : {Full({1'500'000}, 1, FLOAT32), Full({64, 20'000}, 1, FLOAT64)}) {
     EXPECT_TRUE(ScratchIsWithinLimit({x}, [&] { return argsort(x); })) << x.dims();
   }
 }

@@ -52,4 +52,19 @@ class Indices {
   int64_t axis_size_;
 };
 
+// The check alone, for a kernel that reads the tensor itself.
+inline void CheckIndices(const CPUContext& ctx, const DenseTensor& index, const DDim& shape,
+                         int axis) {
+  static_cast<void>(Indices(ctx, index, shape, axis));
+}
+
+// Checks an index where it is used, and wraps it. One that is not negative costs a comparison.
+[[gnu::always_inline]] inline bool WrapIfFits(int64_t* index, int64_t axis_size) {
+  if (static_cast<uint64_t>(*index) < static_cast<uint64_t>(axis_size)) [[likely]] {
+    return true;
+  }
+  *index = funcs::WrapIndex(*index, axis_size);
+  return static_cast<uint64_t>(*index) < static_cast<uint64_t>(axis_size);
+}
+
 }  // namespace pten::cpu

@@ -1,11 +1,13 @@
 #include "pten/kernels/cpu/engine/put_loops.h"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
+#include <span>
 #include <type_traits>
 
+#include "pten/kernels/cpu/engine/indices.h"
 #include "pten/kernels/cpu/engine/prefetch.h"
-#include "pten/kernels/funcs/indices.h"
 #include "pten/kernels/funcs/operand_type.h"
 #include "pten/kernels/funcs/put.h"
 
@@ -21,10 +23,14 @@ struct Assigning {
 
   static void Run(std::byte* __restrict to, const std::byte* __restrict from, int64_t from_stride,
                   int64_t count) {
-    if (from_stride != 0) {
-      std::memcpy(to, from, count * kSize);
-    } else {
+    const int64_t bytes = count * kSize;
+    if (from_stride == 0) {
       for (int64_t i = 0; i < count; ++i) One(to + i * kSize, from);
+    } else if (bytes >= 8 && bytes <= 16) {
+      std::memcpy(to, from, 8);
+      std::memcpy(to + bytes - 8, from + bytes - 8, 8);
+    } else {
+      std::memcpy(to, from, bytes);
     }
   }
 };
@@ -51,46 +57,92 @@ struct Folding {
   }
 };
 
-// From the start of the window. It is too large for an index on either side of that.
-[[gnu::always_inline]] inline uint64_t PlaceOf(const PutTile& tile, const std::byte* at) {
-  const int64_t index = tile.has_wide_indices ? *reinterpret_cast<const int64_t*>(at)
-                                              : *reinterpret_cast<const int32_t*>(at);
-  return static_cast<uint64_t>(funcs::WrapIndex(index, tile.axis_size) - tile.window_first);
+// Gives the place of an index from the start of the window. It is too large on either side of that.
+[[gnu::always_inline]] inline bool FindPlace(const PutTile& tile, const std::byte* at,
+                                             uint64_t* place) {
+  int64_t index = tile.has_wide_indices ? *reinterpret_cast<const int64_t*>(at)
+                                        : *reinterpret_cast<const int32_t*>(at);
+  if (!WrapIfFits(&index, tile.axis_size)) return false;
+  *place = static_cast<uint64_t>(index - tile.window_first);
+  return true;
 }
 
-// Each row has one index, and goes to a run of memory.
-void PutRuns(const PutTile& tile, void (*run)(std::byte*, const std::byte*, int64_t, int64_t)) {
-  constexpr int64_t kRowsAhead = 8;
+struct Run {
+  std::byte* to;
+  const std::byte* from;
+};
+
+template <class Update>
+void UpdateRuns(std::span<const Run> runs, int64_t from_stride, int64_t count) {
+  for (const Run& run : runs) Update::Run(run.to, run.from, from_stride, count);
+}
+
+// Each row has one index, and goes to a run of memory. Those in the window are listed without a
+// branch, and prefetched, a batch at a time.
+bool PutRuns(const PutTile& given, void (*update)(std::span<const Run>, int64_t, int64_t)) {
+  constexpr int64_t kBatch = 32;
+  const PutTile tile = given;
   const auto [rows, cols] = tile.extent;
-  const int64_t prefetched = std::min(cols * tile.lines.col_stride, 4 * kCacheLine);
-  const auto target = [&](int64_t row) -> std::byte* {
-    const uint64_t place = PlaceOf(tile, tile.indices.at(row));
-    if (place >= static_cast<uint64_t>(tile.window_size)) return nullptr;
-    return tile.lines.at(row) + static_cast<int64_t>(place) * tile.axis_stride;
-  };
-  for (int64_t row = 0; row < rows; ++row) {
-    if (const std::byte* later = target(std::min(row + kRowsAhead, rows - 1))) {
-      Prefetch(later, 0, prefetched);
+  const int64_t prefetched = std::min(cols * tile.lines.col_stride, 2 * kCacheLine);
+  for (int64_t first = 0; first < rows; first += kBatch) {
+    std::array<Run, kBatch> runs;
+    size_t count = 0;
+    for (int64_t row = first; row < std::min(first + kBatch, rows); ++row) {
+      uint64_t place = 0;
+      if (!FindPlace(tile, tile.indices.at(row), &place)) return false;
+      const auto last = static_cast<uint64_t>(tile.window_size - 1);
+      const int64_t offset = static_cast<int64_t>(std::min(place, last)) * tile.axis_stride;
+      runs[count] = {tile.lines.at(row) + offset, tile.values.at(row)};
+      count += place <= last ? 1 : 0;
     }
-    if (std::byte* to = target(row)) run(to, tile.values.at(row), tile.values.col_stride, cols);
+    const std::span<const Run> listed(runs.data(), count);
+    for (const Run& run : listed) Prefetch(run.to, 0, prefetched);
+    update(listed, tile.values.col_stride, cols);
   }
+  return true;
+}
+
+// Each row goes to one whole, contiguous line, by adjacent indices.
+template <class Update, class Index>
+bool PutLines(const PutTile& given) {
+  const PutTile tile = given;
+  for (int64_t row = 0; row < tile.extent.rows; ++row) {
+    std::byte* const line = tile.lines.at(row);
+    const std::byte* const values = tile.values.at(row);
+    const auto* const indices = reinterpret_cast<const Index*>(tile.indices.at(row));
+#pragma GCC unroll 2
+    for (int64_t col = 0; col < tile.extent.cols; ++col) {
+      int64_t index = indices[col];
+      if (!WrapIfFits(&index, tile.axis_size)) return false;
+      Update::One(line + index * Update::kTotalSize, values + col * tile.values.col_stride);
+    }
+  }
+  return true;
 }
 
 template <class Update>
-void Put(const PutTile& given) {
+bool Put(const PutTile& given) {
   const PutTile tile = given;  // No store can then change it.
   if (tile.indices.col_stride == 0 && tile.lines.col_stride == Update::kTotalSize &&
       (tile.values.col_stride == Update::kValueSize || tile.values.col_stride == 0)) {
-    return PutRuns(given, Update::Run);
+    return PutRuns(given, UpdateRuns<Update>);
+  }
+  if (tile.lines.col_stride == 0 && tile.axis_stride == Update::kTotalSize &&
+      tile.window_size == tile.axis_size &&
+      tile.indices.col_stride == (tile.has_wide_indices ? 8 : 4)) {
+    return tile.has_wide_indices ? PutLines<Update, int64_t>(given)
+                                 : PutLines<Update, int32_t>(given);
   }
   for (int64_t row = 0; row < tile.extent.rows; ++row) {
     for (int64_t col = 0; col < tile.extent.cols; ++col) {
-      const uint64_t place = PlaceOf(tile, tile.indices.at(row, col));
+      uint64_t place = 0;
+      if (!FindPlace(tile, tile.indices.at(row, col), &place)) return false;
       if (place >= static_cast<uint64_t>(tile.window_size)) continue;
       Update::One(tile.lines.at(row, col) + static_cast<int64_t>(place) * tile.axis_stride,
                   tile.values.at(row, col));
     }
   }
+  return true;
 }
 
 }  // namespace

@@ -15,7 +15,7 @@ struct PutTile {
   Extent extent;
   Patch lines;
   Patch values;
-  Patch indices;  // They have been checked.
+  Patch indices;
   bool has_wide_indices;
 
   int64_t axis_size;
@@ -27,7 +27,8 @@ struct PutTile {
   int64_t window_size;
 };
 
-using PutLoop = void (*)(const PutTile& tile);
+// Returns false at an index that is out of range.
+using PutLoop = bool (*)(const PutTile& tile);
 
 // For values of `dtype`. Unless they are assigned, the lines hold its funcs::PutTotal.
 PutLoop PutLoopFor(DataType dtype, PutReduce reduce);

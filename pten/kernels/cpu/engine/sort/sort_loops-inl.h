@@ -54,10 +54,9 @@ struct Keys {
 
   static bool AreRecoverable(funcs::SortKey<Key> order, const std::byte* from, int64_t stride,
                              int64_t count) {
-    Bits lost = 0;
-    ForEach(stride, count, [&](int64_t /*i*/, int64_t at) {
-      lost |= At(from + at) ^ order.template Element<Bits>(order.Of(At(from + at)));
-    });
+    Key lost = 0;
+    ForEach(stride, count,
+            [&](int64_t /*i*/, int64_t at) { lost |= order.SharesKey(At(from + at)) ? -1 : 0; });
     return lost == 0;
   }
 
@@ -72,7 +71,7 @@ KeyLoops<Key> KeyLoopsOfSize(int64_t element_size) {
   return Keys<Key, std::make_unsigned_t<Key>>::kLoops;
 }
 
-// Moves the chosen lanes of a vector to its front.
+// Moves the chosen lanes of a vector to its front. With AVX2, the others follow them.
 template <class D>
 HWY_INLINE hn::Vec<D> Packed(D d, hn::Vec<D> lanes, hn::Mask<D> chosen) {
   if constexpr (HWY_TARGET == HWY_AVX2) {
@@ -115,24 +114,42 @@ class Order {
   static constexpr int64_t kLanes = hn::MaxLanes(D());
   static constexpr int64_t kMostRanked = std::min<int64_t>(8 * kLanes, 64);
 
+  // Bare keys need no stability. If the higher ones fill the spare array from its end, one shuffle
+  // serves both sides.
+  static constexpr bool kMovesBackwards = !kGivesIndices && HWY_TARGET == HWY_AVX2;
+
   static const Key* ResultsIn(Entries<Key> entries) {
     return kGivesIndices ? entries.indices : entries.keys;
   }
 
-  // It writes a whole vector, and returns how much of that counts.
-  static HWY_INLINE int64_t Append(Vec keys, Vec indices, Mask chosen, Entries<Key> to) {
-    const D d;
-    const Vec packed_keys = Packed(d, keys, chosen);
-    if (kGivesIndices) hn::StoreU(Packed(d, indices, chosen), d, to.indices);
-    hn::StoreU(packed_keys, d, to.keys);
-    return static_cast<int64_t>(hn::CountTrue(d, chosen));
-  }
+  // The chosen entries of a vector.
+  struct Chosen {
+    Chosen() = default;
+    HWY_INLINE Chosen(Vec all_keys, Vec all_indices, Mask mask)
+        : keys(Packed(D(), all_keys, mask)),
+          indices(kGivesIndices ? Packed(D(), all_indices, mask) : keys),
+          count(static_cast<int64_t>(hn::CountTrue(D(), mask))) {}
 
+    // It writes whole vectors, and returns how much of them counts.
+    HWY_INLINE int64_t StoreTo(Entries<Key> to) const {
+      if (kGivesIndices) hn::StoreU(indices, D(), to.indices);
+      hn::StoreU(keys, D(), to.keys);
+      return count;
+    }
+
+    Vec keys;
+    Vec indices;
+    int64_t count;
+  };
+
+  // A lane past `count` gets its own position.
   template <int64_t kVectors>
-  static void CountLower(const Key* keys, int64_t count, Key* ranks) {
+  static void CountLower(const Key* keys, int64_t count, Key* HWY_RESTRICT ranks) {
     const D d;
     Vec totals[kVectors];
+#pragma GCC unroll 8
     for (Vec& total : totals) total = hn::Zero(d);
+#pragma GCC unroll 2
     for (int64_t i = 0; i < count; ++i) {
       const Vec key = hn::Set(d, keys[i]);
 #pragma GCC unroll 8
@@ -141,6 +158,10 @@ class Order {
         totals[v] = hn::Sub(totals[v], hn::VecFromMask(d, is_lower));
       }
     }
+    const Vec positions = hn::Iota(d, (kVectors - 1) * kLanes);
+    const Mask exists = hn::Lt(positions, hn::Set(d, static_cast<Key>(count)));
+    totals[kVectors - 1] = hn::IfThenElse(exists, totals[kVectors - 1], positions);
+#pragma GCC unroll 8
     for (int64_t v = 0; v < kVectors; ++v) hn::StoreU(totals[v], d, ranks + v * kLanes);
   }
 
@@ -154,64 +175,101 @@ class Order {
         Counters(std::make_integer_sequence<int64_t, kMostRanked / kLanes>());
     Key ranks[kMostRanked];
     kCounters[static_cast<size_t>(count - 1) / kLanes](entries.keys, count, ranks);
-    uint8_t ties[kMostRanked] = {};  // Equal keys have one rank, and take their places in turn.
-    for (int64_t i = 0; i < count; ++i) {
-      const Key rank = ranks[i];
-      results[rank + ties[rank]++] = ResultsIn(entries)[i];
+    const Key* const sources = ResultsIn(entries);
+
+    constexpr int64_t kGroup = std::min<int64_t>(kLanes, 4);
+    int64_t placed = 0;
+    int64_t sum = 0;
+    for (; placed < count; placed += kGroup) {
+      int64_t places[kGroup];
+      Key group[kGroup];
+#pragma GCC unroll 4
+      for (int64_t i = 0; i < kGroup; ++i) {
+        sum += places[i] = ranks[placed + i];
+        group[i] = sources[placed + i];
+      }
+#pragma GCC unroll 4
+      for (int64_t i = 0; i < kGroup; ++i) results[places[i]] = group[i];
+    }
+    if (2 * sum == placed * (placed - 1)) return;
+
+    // Equal keys have one rank, which has lowered the sum. They take their places in turn.
+    uint8_t ties[kMostRanked] = {};
+    for (int64_t i = 0; i < count; ++i) results[ranks[i] + ties[ranks[i]]++] = sources[i];
+  }
+
+  // Partitions `kVectors` from entry `i` on. All its loads come before its stores, whose addresses
+  // are known late.
+  template <int64_t kVectors>
+  static HWY_INLINE void Deal(Entries<Key> entries, Entries<Key> spare, int64_t count, int64_t i,
+                              Vec pivot, Mask exists, int64_t* kept) {
+    const D d;
+    Chosen lower[kVectors];
+    Chosen higher[kVectors];
+#pragma GCC unroll 4
+    for (int64_t v = 0; v < kVectors; ++v) {
+      const Vec keys = hn::LoadU(d, entries.keys + i + v * kLanes);
+      const Vec indices = kGivesIndices ? hn::LoadU(d, entries.indices + i + v * kLanes) : keys;
+      const Mask moves = hn::And(exists, hn::Gt(keys, pivot));
+      lower[v] = {keys, indices, hn::Not(moves)};
+      higher[v] = kMovesBackwards ? lower[v] : Chosen(keys, indices, moves);
+    }
+#pragma GCC unroll 4
+    for (int64_t v = 0; v < kVectors; ++v) {
+      const int64_t moved = i + v * kLanes - *kept;
+      higher[v].StoreTo(spare + (kMovesBackwards ? count - moved - kLanes : moved));
+      *kept += lower[v].StoreTo(entries + *kept);
     }
   }
 
   // Keeps the entries up to `pivot`, moves the others to `spare`, and returns how many it kept.
   static HWY_INLINE int64_t Partition(Entries<Key> entries, Entries<Key> spare, int64_t count,
                                       Key pivot) {
+    constexpr int64_t kVectors = kGivesIndices ? 3 : 4;  // As the registers allow.
     const D d;
+    const Vec pivots = hn::Set(d, pivot);
+    const Vec following = hn::LoadU(d, entries.keys + count);
     int64_t kept = 0;
     int64_t i = 0;
-    for (; i + kLanes <= count; i += kLanes) {
-      const Vec keys = hn::LoadU(d, entries.keys + i);
-      const Vec indices = kGivesIndices ? hn::LoadU(d, entries.indices + i) : keys;
-      const Mask stays = hn::Lt(keys, hn::Set(d, pivot + 1));
-      Append(keys, indices, hn::Not(stays), spare + (i - kept));
-      kept += Append(keys, indices, stays, entries + kept);
+    for (; i + kVectors * kLanes <= count; i += kVectors * kLanes) {
+      Deal<kVectors>(entries, spare, count, i, pivots, hn::FirstN(d, kLanes), &kept);
     }
-    const Vec keys = hn::LoadU(d, entries.keys + i);
-    const Vec indices = kGivesIndices ? hn::LoadU(d, entries.indices + i) : keys;
-    const Mask moves = hn::Gt(keys, hn::Set(d, pivot));
-    const Mask exists = hn::FirstN(d, static_cast<size_t>(count - i));
-    Append(keys, indices, moves, spare + (i - kept));
-    return kept + Append(keys, indices, hn::AndNot(moves, exists), entries + kept);
+    for (; i < count; i += kLanes) {
+      Deal<1>(entries, spare, count, i, pivots, hn::FirstN(d, static_cast<size_t>(count - i)),
+              &kept);
+    }
+    if (kMovesBackwards) hn::StoreU(following, d, entries.keys + count);  // They await their turn.
+    return kept - (i - count);  // The lanes past the end were kept too.
   }
 
-  struct Range {
-    Entries<Key> entries;
-    Entries<Key> spare;
-    int64_t count;
-    Band<Key> band;
-    Key* results;
-  };
-
   // Each side's spare array is the room that the other has left. As the lower side goes first,
-  // whatever follows either of a range's arrays is free, and whole vectors may spill into it.
-  static void Quicksort(Range r, const Key* first, const Key* last, int patience) {
-    while (r.count > 0 && r.results < last && r.results + r.count > first) {
-      if (r.count <= kMostRanked) return Rank(r.entries, r.count, r.results);
-      if (r.band.low == r.band.high) {
-        std::copy_n(ResultsIn(r.entries), std::min(r.count, last - r.results), r.results);
+  // vectors spill only where it is done with, or where the higher side has yet to write.
+  static void Quicksort(Entries<Key> entries, Entries<Key> spare, int64_t count, Band<Key> band,
+                        int64_t first, int64_t last, Key* results, int patience) {
+    while (count > 0 && last > 0 && first < count) {
+      if (count <= kMostRanked) return Rank(entries, count, results);
+      if (band.low == band.high) {
+        std::copy_n(ResultsIn(entries), std::min(count, last), results);
         return;
       }
-      const Key pivot = PivotOf(r.entries.keys, r.count, r.band, patience--);
-      const int64_t kept = Partition(r.entries, r.spare, r.count, pivot);
-      const int64_t moved = r.count - kept;
-      Quicksort({r.entries, r.spare + moved, kept, {r.band.low, pivot}, r.results}, first, last,
-                patience);
-      r = {r.spare, r.entries + kept, moved, {pivot + 1, r.band.high}, r.results + kept};
+      const Key pivot = PivotOf(entries.keys, count, band, patience--);
+      const int64_t kept = Partition(entries, spare, count, pivot);
+      count -= kept;
+      Quicksort(entries, spare + (kMovesBackwards ? 0 : count), kept, {band.low, pivot}, first,
+                last, results, patience);
+      spare = std::exchange(entries, spare + (kMovesBackwards ? kept : 0)) + kept;
+      band.low = pivot + 1;
+      first -= kept;
+      last -= kept;
+      results += kept;
     }
   }
 
   static void Sort(Entries<Key> entries, Entries<Key> spare, int64_t count, Band<Key> band,
                    int64_t first, int64_t last, Key* results) {
-    Quicksort({entries, spare, count, band, results}, results + first, results + last,
-              PatienceFor(count));
+    if (count == 0) return;
+    if (count <= kMostRanked) return Rank(entries, count, results);
+    Quicksort(entries, spare, count, band, first, last, results, PatienceFor(count));
   }
 
   static int64_t Collect(const Key* keys, int64_t count, Key first_index, Band<Key> band,
@@ -227,8 +285,8 @@ class Order {
       const Mask is_lower = hn::And(exists, hn::Lt(some, low));
       const Mask chosen = hn::AndNot(hn::Or(is_lower, hn::Gt(some, high)), exists);
       lower += static_cast<int64_t>(hn::CountTrue(d, is_lower));
-      found +=
-          Append(some, hn::Add(first_indices, hn::Set(d, static_cast<Key>(i))), chosen, to + found);
+      const Vec indices = hn::Add(first_indices, hn::Set(d, static_cast<Key>(i)));
+      found += Chosen(some, indices, chosen).StoreTo(to + found);
     };
     int64_t i = 0;
     for (; i + 4 * kLanes <= count; i += 4 * kLanes) {

@@ -20,7 +20,8 @@ struct Band {
   Key high = std::numeric_limits<Key>::max();
 };
 
-// Keys, each with the index that it came from. Both arrays have kMaxLanes of slack at the end.
+// Keys, each with the index that it came from. These arrays, and those of results, have kMaxLanes
+// of slack at both ends.
 template <class Key>
 struct Entries {
   Entries operator+(int64_t count) const { return {keys + count, indices + count}; }
@@ -42,7 +43,7 @@ template <class Key>
                                           int patience) {
   if (patience <= 0) return std::midpoint(band.low, band.high);
   const auto median = [](Key a, Key b, Key c) {
-    return std::max(std::min(a, b), std::min(std::max(a, b), c));
+    return a ^ b ^ c ^ std::min({a, b, c}) ^ std::max({a, b, c});  // It compiles to no branch.
   };
   const int64_t step = (count - 1) >> 3;
   const auto third = [&](int64_t i) {
@@ -59,7 +60,7 @@ struct KeyLoops {
   void (*store)(funcs::SortKey<Key> order, const Key* keys, int64_t count, std::byte* to,
                 int64_t stride);
 
-  // Whether `store` would give back the very bits. It cannot for -0, nor for most NaNs.
+  // Whether `store` would give back the very bits. It cannot for -0, nor for NaN.
   bool (*are_recoverable)(funcs::SortKey<Key> order, const std::byte* from, int64_t stride,
                           int64_t count);
 };
