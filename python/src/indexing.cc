@@ -38,7 +38,7 @@ std::optional<Tensor> TryArray(nb::handle item) {
     const bool is_mask = !items.empty() && std::all_of(items.begin(), items.end(), IsBool);
     return is_mask ? list.cast(DataType::BOOL) : list;
   }
-  const std::optional<Tensor> tensor = TryTensor(item, "an index");
+  std::optional<Tensor> tensor = TryTensor(item, "an index");
   if (!tensor || tensor->dims().size() == 0) return std::nullopt;
   if (!IsInteger(tensor->dtype()) && tensor->dtype() != DataType::BOOL) {
     throw WrongType(

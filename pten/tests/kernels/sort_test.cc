@@ -21,6 +21,8 @@ struct Sorted {
   Array indices;
 };
 
+bool IsBelow(Real a, Real b) { return a < b || (std::isnan(b) && !std::isnan(a)); }
+
 Sorted Reference(const Array& x, int axis, bool descending, int64_t k) {
   DDim shape = x.shape;
   const int64_t length = std::exchange(shape[axis], k);
@@ -33,10 +35,9 @@ Sorted Reference(const Array& x, int axis, bool descending, int64_t k) {
       return (number / inner * size + i) * inner + number % inner;
     };
     for (int64_t i = 0; i < length; ++i) line[i] = {x.get(at(length, i)).real(), i};
-    std::ranges::stable_sort(line, [&](const auto& a, const auto& b) {
-      const auto [low, high] =
-          descending ? std::pair(b.first, a.first) : std::pair(a.first, b.first);
-      return low < high || (std::isnan(high) && !std::isnan(low));
+    std::ranges::sort(line, [&](const auto& a, const auto& b) {
+      if (IsBelow(a.first, b.first)) return !descending;
+      return IsBelow(b.first, a.first) ? descending : a.second < b.second;
     });
     for (int64_t i = 0; i < k; ++i) {
       std::memcpy(sorted.values.at(at(k, i)), x.at(at(length, line[i].second)), x.element_size());
