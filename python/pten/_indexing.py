@@ -31,7 +31,7 @@ def nonzero(x: Operand, as_tuple: bool = False) -> Tensor | tuple[Tensor, ...]:
 
 def put_along_axis(
     arr: TensorLike,
-    indices: TensorLike | Sequence[int],
+    indices: Operand,
     values: Operand,
     axis: SupportsIndex,
     reduce: Reduce = "assign",
