@@ -5,7 +5,7 @@
 
 #include "pten/api/all.h"
 
-namespace demo {
+namespace examples {
 
 /// A grid of labelled images at their true size. Images are as in image_file.h, and text is ASCII.
 class ContactSheet {
@@ -29,4 +29,4 @@ class ContactSheet {
   std::vector<Panel> panels_;
 };
 
-}  // namespace demo
+}  // namespace examples

@@ -21,7 +21,7 @@ namespace {
 using pten::Tensor;
 
 // `photo` is uint8 [1, height, width, 3], in the NHWC layout.
-void Transform(const Tensor& photo, demo::ContactSheet& sheet) {
+void Transform(const Tensor& photo, examples::ContactSheet& sheet) {
   // Shrink it to fit in 640 x 480.
   const int64_t longest = std::max<int64_t>({photo.dims()[1] * 4 / 3, photo.dims()[2], 640});
   const int64_t h = std::max<int64_t>(photo.dims()[1] * 640 / longest, 1);
@@ -47,16 +47,16 @@ int main(int argc, char** argv) try {
   if (argc > 3) throw std::invalid_argument("usage: pten_demo [IMAGE [OUTPUT]]");
   const std::string input = argc > 1 ? argv[1] : "";
   const std::string output = argc > 2 ? argv[2] : "demo.png";
-  demo::CheckOutputName(output, input);
+  examples::CheckOutputName(output, input);
 
-  const Tensor photo = input.empty() ? demo::TestChart() : demo::ReadImage(input);
-  demo::ContactSheet sheet("photo", photo);
+  const Tensor photo = input.empty() ? examples::TestChart() : examples::ReadImage(input);
+  examples::ContactSheet sheet("photo", photo);
 
   pten::set_trace_sink([](const pten::TraceEvent& call) { std::cout << ToString(call) << '\n'; });
   Transform(photo, sheet);
   pten::set_trace_sink(nullptr);
 
-  demo::WritePng(output, sheet.Draw());
+  examples::WritePng(output, sheet.Draw());
   std::cout << "Wrote " << output << '\n';
 } catch (const std::exception& error) {
   std::cerr << "pten_demo: " << error.what() << '\n';

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <numbers>
 
-namespace demo {
+namespace examples {
 namespace {
 
 constexpr int kWidth = 640;
@@ -58,4 +58,4 @@ pten::Tensor TestChart() {
                           .deleter = [](void* data) { delete[] static_cast<Colour*>(data); }});
 }
 
-}  // namespace demo
+}  // namespace examples

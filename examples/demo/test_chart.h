@@ -2,10 +2,10 @@
 
 #include "pten/api/all.h"
 
-namespace demo {
+namespace examples {
 
 /// A 640 x 480 image, as ReadImage would give it. It has no symmetry, so that a flip shows, and has
 /// curves and fine lines, so that upsampling does.
 pten::Tensor TestChart();
 
-}  // namespace demo
+}  // namespace examples

@@ -12,7 +12,7 @@
 #include "examples/demo/image_file.h"
 #include "examples/demo/tests/pictures.h"
 
-namespace demo::test {
+namespace examples::test {
 namespace {
 
 namespace fs = std::filesystem;
@@ -244,4 +244,4 @@ TEST_F(Demo, NamesWhatIsWrongWithTheOutput) {
 }
 
 }  // namespace
-}  // namespace demo::test
+}  // namespace examples::test

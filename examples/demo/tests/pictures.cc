@@ -6,7 +6,7 @@
 #include <memory>
 #include <stdexcept>
 
-namespace demo::test {
+namespace examples::test {
 namespace {
 
 using namespace std::string_literals;
@@ -128,4 +128,4 @@ std::string JpegWithExif(const std::string& jpeg, const std::string& exif) {
          jpeg.substr(2);
 }
 
-}  // namespace demo::test
+}  // namespace examples::test

@@ -5,7 +5,7 @@
 #include <functional>
 #include <string>
 
-namespace demo::test {
+namespace examples::test {
 
 struct Picture {
   /// 0xRRGGBB for a row and a column.
@@ -42,4 +42,4 @@ std::string PngChunk(const std::string& type, const std::string& data);
 std::string Exif(int orientation);
 std::string JpegWithExif(const std::string& jpeg, const std::string& exif);
 
-}  // namespace demo::test
+}  // namespace examples::test

@@ -6,7 +6,7 @@
 #include <memory>
 #include <string>
 
-namespace demo {
+namespace examples {
 namespace {
 
 constexpr int kUpright = 1;
@@ -54,4 +54,4 @@ pten::Tensor TurnUpright(pten::Tensor image, int orientation) {
   return image;
 }
 
-}  // namespace demo
+}  // namespace examples

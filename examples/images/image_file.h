@@ -6,7 +6,7 @@
 
 #include "pten/api/all.h"
 
-namespace demo {
+namespace examples {
 
 /// The image as a viewer shows it: upright, and with white behind what is transparent.
 pten::Tensor ReadImage(const std::string& path);
@@ -16,4 +16,4 @@ void CheckOutputName(const std::string& output, const std::string& input);
 
 void WritePng(const std::string& path, const pten::Tensor& image);
 
-}  // namespace demo
+}  // namespace examples

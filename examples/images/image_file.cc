@@ -17,7 +17,7 @@
 
 #include "examples/demo/orientation.h"
 
-namespace demo {
+namespace examples {
 namespace {
 
 namespace fs = std::filesystem;
@@ -143,4 +143,4 @@ void WritePng(const std::string& path, const pten::Tensor& image) {
   if (!file) Fail("write", path, std::strerror(errno));
 }
 
-}  // namespace demo
+}  // namespace examples

@@ -5,7 +5,7 @@
 
 #include "pten/api/all.h"
 
-namespace demo {
+namespace examples {
 
 /// The tag's value in the bytes of a file: 1 to 8, and 1 (upright) if it has no valid one.
 int JpegOrientation(std::string_view file);
@@ -14,4 +14,4 @@ int PngOrientation(std::string_view file);
 /// An upright view of an NHWC image that is stored in `orientation`.
 pten::Tensor TurnUpright(pten::Tensor image, int orientation);
 
-}  // namespace demo
+}  // namespace examples
