@@ -1,6 +1,6 @@
 set(pten_dependencies
   absl::cleanup absl::fixed_array absl::inlined_vector absl::node_hash_map absl::strings fmt::fmt hwy::hwy
-  Threads::Threads)
+  Threads::Threads ${CMAKE_DL_LIBS})
 
 # What the library's objects are compiled with, here and for the emulator.
 function(pten_add_objects name)
