@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from .options import THREAD_COUNTS
 from .race import Result
-from .scores import FAMILIES, LEAST_SPEED_UP, NEAR_FLOOR, PEERS, PTEN, Family, Score, mean, score
+from .scores import LEAST_SPEED_UP, NEAR_FLOOR, PEERS, PTEN, Family, Score, mean, score
 
 Results = Mapping[str, Result]
 
@@ -27,13 +27,15 @@ def _scores(results: Results) -> list[dict[str, Score]]:
     return [{name: score(r, threads) for name, r in results.items()} for threads in THREAD_COUNTS]
 
 
-def families(results: Results, is_judged: bool) -> str:
+def summary(results: Results, families: Sequence[Family], is_judged: bool) -> str:
     by_threads = _scores(results)
 
     def means(family: Family, of: Callable[[Score], float]) -> str:
         return " / ".join(ratio(mean(map(of, family.among(scores)))) for scores in by_threads)
 
     def target(family: Family) -> str:
+        if family.target is None:
+            return ""
         wanted = f"{family.target}" + (f", or {NEAR_FLOOR} over" if family.is_memory_bound else "")
         verdicts = ["met" if family.is_met_by(scores) else "**missed**" for scores in by_threads]
         return f"{wanted}: {' / '.join(verdicts)}"
@@ -48,7 +50,7 @@ def families(results: Results, is_judged: bool) -> str:
             means(family, lambda s: s.over_floor),
             *([target(family)] if is_judged else []),
         ]
-        for family in FAMILIES
+        for family in families
         if family.among(by_threads[0])
     )
     return _table([*columns, "Target"] if is_judged else columns, rows)
@@ -102,9 +104,9 @@ def _refusals(results: Results) -> Iterator[str]:
             yield f"- `{workload}`, {name}: {reasons[0][:160]}"
 
 
-def page(setting: str, results: Results, is_judged: bool) -> str:
+def page(setting: str, summary: str, results: Results) -> str:
     """The table of each workload, under a summary."""
-    parts = [f"{setting} A pair is for 1 and 2 threads.", families(results, is_judged)]
+    parts = [f"{setting} A pair is for 1 and 2 threads.", summary]
     return "\n\n".join([*parts, losses(results), _workloads(results)]) + "\n"
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from statistics import geometric_mean
 
+from ..suite.everyday import EVERYDAY
 from .race import Result
 
 PTEN = "pten"
@@ -68,7 +69,7 @@ def mean(ratios: Iterable[float]) -> float:
 class Family:
     title: str
     pattern: str  # Matches the start of its workloads' names.
-    target: float
+    target: float | None
     is_memory_bound: bool = False  # Then it also meets its target by being near the floor.
 
     def among(self, scores: Mapping[str, Score]) -> list[Score]:
@@ -77,7 +78,7 @@ class Family:
     def is_met_by(self, scores: Mapping[str, Score]) -> bool:
         own = self.among(scores)
         is_near_floor = self.is_memory_bound and mean(s.over_floor for s in own) <= NEAR_FLOOR
-        return is_near_floor or mean(s.speed_up for s in own) >= self.target
+        return is_near_floor or mean(s.speed_up for s in own) >= (self.target or 0)
 
 
 FAMILIES = [
@@ -94,4 +95,15 @@ FAMILIES = [
     Family("add_n", "add_n/", 1.3, is_memory_bound=True),
     Family("Data movement", "repeat/|copy/", 1.3, is_memory_bound=True),
     Family("**All**", "", 3),
+]
+
+# The others must match the best peer. The speed of matmul is that of a BLAS.
+_EVERYDAY_TARGETS = {"letterbox": 2, "multiscale_roi_align": 5, "paste_masks": 5, "matmul": None}
+
+EVERYDAY_FAMILIES = [
+    *(
+        Family(f"`{name}`", f"{name}/", _EVERYDAY_TARGETS.get(name, 1))
+        for name in dict.fromkeys(workload.partition("/")[0] for workload in EVERYDAY)
+    ),
+    Family("**All**", "", None),
 ]

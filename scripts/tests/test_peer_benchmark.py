@@ -17,13 +17,14 @@ from bench.peers.race import Result, Timing, race
 from bench.peers.scores import FAMILIES, FLOOR, PEERS, PTEN, score
 from bench.peers.worker import Worker
 from bench.suite.agreement import Disagreement, allowed_error, check
+from bench.suite.everyday import EVERYDAY
 from bench.suite.inputs import Inputs
 from bench.suite.neighbours import NEIGHBOURS
 from bench.suite.workloads import WORKLOADS
 
 import pten
 
-BOTH_SUITES = WORKLOADS | {f"{name}, a neighbour": w for name, w in NEIGHBOURS.items()}
+ALL_SUITES = WORKLOADS | EVERYDAY | {f"{name}, a neighbour": w for name, w in NEIGHBOURS.items()}
 
 
 @pytest.fixture(autouse=True)
@@ -37,13 +38,13 @@ def restored_threads():
 def prepared(library, name, folder):
     """The ways that are right, and the reasons against the others."""
     path = folder / "case"
-    path.write_bytes(pickle.dumps(prepare(name, BOTH_SUITES[name], Inputs("cpu", is_shrunk=True))))
+    path.write_bytes(pickle.dumps(prepare(name, ALL_SUITES[name], Inputs("cpu", is_shrunk=True))))
     worker = Worker()
     worker.start(library, 1, None)
     return worker.prepare(path)
 
 
-@pytest.mark.parametrize("name", BOTH_SUITES)
+@pytest.mark.parametrize("name", ALL_SUITES)
 def test_pten_and_each_way_of_pytorch_agree(name, tmp_path):
     for library in ["pten", "torch"]:
         ways, refusals = prepared(library, name, tmp_path)
@@ -124,7 +125,7 @@ def test_judges_each_family_on_each_thread_count():
         "gather/b": timed([1, 2], theirs=9, floor=1),
         "add_n/a": timed([1.1, 1.2], theirs=1.1, floor=1),
     }
-    table = report.families(results, is_judged=True)
+    table = report.summary(results, FAMILIES, is_judged=True)
     assert "| gather | 2 | 3.00 / 1.50 | - / - | 1.00 / 2.00 | 2: met / **missed** |" in table
     assert "| 1.00 / 0.92 | - / - | 1.10 / 1.20 | 1.3, or 1.15 over: met / **missed** |" in table
     assert "`gather/a` on 2 threads (0.50, NumPy), `add_n/a` on 2" in report.losses(results)
