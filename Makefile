@@ -2,7 +2,8 @@
 
 BUILD := build/release
 BUILD_PACKAGES := g++ cmake ninja-build ccache libabsl-dev libfmt-dev libhwy-dev libstb-dev \
-                  libexif-dev libgtest-dev libgmock-dev libbenchmark-dev libboost-context-dev
+                  libexif-dev libgtest-dev libgmock-dev libbenchmark-dev libboost-context-dev \
+                  libopenblas0-pthread
 SOURCES = $(shell find pten python examples bench -name '*.h' -o -name '*.cc' -o -name '*.cu')
 PEERS := build/peers
 PYTHON := $(PEERS)/bin/python
@@ -20,7 +21,7 @@ export PTEN_MAKE_BASE := $(value BASE)
 export CMAKE_BUILD_PARALLEL_LEVEL := $(JOBS)
 
 .PHONY: all configure demo test python conformance docs bench install lint format check-all clean
-.PHONY: floor bench-peers bench-against
+.PHONY: jobs models floor bench-peers bench-against
 .PHONY: emulator conformance-emulated gpu-bundle gpu-check gpu-rehearsal
 .NOTPARALLEL:
 
@@ -34,6 +35,9 @@ configure:
 demo: configure
 	@cmake --build --preset release --target pten_demo
 	@$(BUILD)/examples/pten_demo "$$PTEN_MAKE_IMAGE" "$${PTEN_MAKE_OUTPUT:-demo.png}"
+
+jobs: configure
+	cmake --build --preset release --target pten_jobs
 
 test: configure
 	cmake --build --preset release
@@ -56,10 +60,13 @@ python: $(PEERS)/installed all
 conformance conformance-emulated: export ATEN_CPU_CAPABILITY := avx2
 conformance conformance-emulated: export ONEDNN_MAX_CPU_ISA := AVX2
 conformance conformance-emulated: export OPENCV_IPP := avx2
-conformance: python emulator floor
+conformance: python emulator floor jobs
 	$(PYTHON) -m pytest --numprocesses $(JOBS) --quiet -k "$$PTEN_MAKE_FILTER" conformance python/tests \
-	  scripts/tests
+	  scripts/tests examples/jobs/tests
 	scripts/emulated-python $(BUILD) $(PEERS) -m pytest --quiet python/tests/test_gpu.py
+
+models: $(PEERS)/installed jobs
+	$(PYTHON) -m pytest --quiet -m model examples/jobs/tests
 
 emulator: configure
 	cmake --build --preset release --target pten_emulated
@@ -126,7 +133,7 @@ format: $(PEERS)/installed
 	$(PYTHON) -m ruff check --select I --fix
 	$(PYTHON) -m ruff format
 
-check-all: test conformance lint gpu-rehearsal
+check-all: test conformance models lint gpu-rehearsal
 	$(MAKE) conformance-emulated CASES=20
 	ctest --preset slow
 	@scripts/require-packages clang libclang-rt-dev

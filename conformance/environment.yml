@@ -16,6 +16,9 @@ dependencies:
       - onnxruntime==1.24.4
       - opencv-python-headless==4.13.0.92
       - ml_dtypes==0.7.0
+      - scikit-image==0.26.0
+      - transformers==5.27.1
+      - timm==1.0.32
       - matplotlib==3.11.2
       - dask==2026.11.0
       - pytest==9.2.0

@@ -19,3 +19,4 @@ target_link_libraries(pten_example_images PUBLIC pten::pten pten_flags examples:
 
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 add_subdirectory(demo)
+add_subdirectory(jobs)

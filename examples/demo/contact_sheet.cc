@@ -37,9 +37,9 @@ void DrawCard(const Tensor& card, const std::string& name, const std::string& ca
   DrawText(card, first_line, Width(card) - kGap - TextWidth(shape, kSmall), shape, kSmall, kAccent);
   DrawText(card, first_line + 32, kGap, caption, kSmall, kDim);
 
-  Tensor frame = Region(card, (Height(card) + kLabelHeight - Height(image)) / 2,
-                        (Width(card) - Width(image)) / 2, Height(image), Width(image));
-  pten::assign(image, &frame);
+  set_value(Region(card, (Height(card) + kLabelHeight - Height(image)) / 2,
+                   (Width(card) - Width(image)) / 2, Height(image), Width(image)),
+            image);
 }
 
 }  // namespace

@@ -9,8 +9,8 @@
 #include <string>
 
 #include "examples/demo/contact_sheet.h"
-#include "examples/demo/image_file.h"
 #include "examples/demo/test_chart.h"
+#include "examples/images/image_file.h"
 #include "pten/api/all.h"
 
 // Gives the result of a call, after putting it on the sheet with the call's text as its label.

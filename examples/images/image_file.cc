@@ -1,4 +1,4 @@
-#include "examples/demo/image_file.h"
+#include "examples/images/image_file.h"
 
 #include <stb_image.h>
 #include <stb_image_write.h>
@@ -15,7 +15,7 @@
 #include <string_view>
 #include <system_error>
 
-#include "examples/demo/orientation.h"
+#include "examples/images/orientation.h"
 
 namespace examples {
 namespace {

@@ -1,4 +1,4 @@
-#include "examples/demo/orientation.h"
+#include "examples/images/orientation.h"
 
 #include <libexif/exif-data.h>
 

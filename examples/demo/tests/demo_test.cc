@@ -9,8 +9,8 @@
 #include <string>
 #include <vector>
 
-#include "examples/demo/image_file.h"
 #include "examples/demo/tests/pictures.h"
+#include "examples/images/image_file.h"
 
 namespace examples::test {
 namespace {
