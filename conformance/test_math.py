@@ -150,7 +150,7 @@ def test_round_to_decimals(case, peer):
     assert_equal(pten.round(case.tensor(x), decimals), peer("round", x, decimals=decimals))
 
 
-@pytest.mark.parametrize("name", [name for name in BINARY if name != "floor_divide"])
+@pytest.mark.parametrize("name", BINARY)
 @pytest.mark.parametrize("shape", [(), (2,)])
 def test_promotion_against_paddle(name, shape):
     x, y = np.ones(2, "float32"), np.ones(shape, "float64")

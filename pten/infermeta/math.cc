@@ -38,7 +38,7 @@ void RealInferMeta(const MetaTensor& x, MetaTensor* out) {
   if (x.dtype() == DataType::COMPLEX128) out->set_dtype(DataType::FLOAT64);
 }
 
-void ExtremumInferMeta(const MetaTensor& x, const MetaTensor& y, MetaTensor* out) {
+void WideningInferMeta(const MetaTensor& x, const MetaTensor& y, MetaTensor* out) {
   LogicalInferMeta(x, y, out);
   out->set_dtype(Promote(x.dtype(), y.dtype()));
 }

@@ -15,7 +15,7 @@ PT_API void FloatInferMeta(const MetaTensor& x, MetaTensor* out);
 PT_API void RealInferMeta(const MetaTensor& x, MetaTensor* out);
 
 /// Broadcasts the shapes, and promotes the dtypes with no exception for a 0-D operand.
-PT_API void ExtremumInferMeta(const MetaTensor& x, const MetaTensor& y, MetaTensor* out);
+PT_API void WideningInferMeta(const MetaTensor& x, const MetaTensor& y, MetaTensor* out);
 
 PT_API void RoundInferMeta(const MetaTensor& x, int decimals, MetaTensor* out);
 PT_API void ClipInferMeta(const MetaTensor& x, const std::optional<Scalar>& min,
@@ -28,8 +28,8 @@ struct FloatOperator : UnaryOperator {
   static constexpr KeyDataType kKeyDataType = KeyDataType::kOutput;
 };
 
-struct ExtremumOperator : ArithmeticOperator {
-  static constexpr auto InferMeta = ExtremumInferMeta;
+struct WideningOperator : ArithmeticOperator {
+  static constexpr auto InferMeta = WideningInferMeta;
 };
 
 namespace ops {
@@ -38,7 +38,7 @@ struct ceil : UnaryOperator {};
 struct conj : UnaryOperator {};
 struct cos : FloatOperator {};
 struct exp : FloatOperator {};
-struct floor_divide : ArithmeticOperator {};
+struct floor_divide : WideningOperator {};
 struct greater_equal : CompareOperator {};
 struct greater_than : CompareOperator {};
 struct isfinite : PredicateOperator {};
@@ -50,8 +50,8 @@ struct log : FloatOperator {};
 struct log2 : FloatOperator {};
 struct logical_or : LogicalOperator {};
 struct logical_xor : LogicalOperator {};
-struct maximum : ExtremumOperator {};
-struct minimum : ExtremumOperator {};
+struct maximum : WideningOperator {};
+struct minimum : WideningOperator {};
 struct neg : UnaryOperator {};
 struct pow : ArithmeticOperator {};
 struct relu : UnaryOperator {};

@@ -116,6 +116,7 @@ class Tensor(_core.TensorBase, ops.Methods):
     __mod__, __rmod__, __imod__ = _binary(ops.remainder)
     __divmod__, __rdivmod__ = _binary(_divmod)[:2]
     __pow__, __rpow__, __ipow__ = _binary(ops.pow)
+    __matmul__, __rmatmul__ = _binary(ops.matmul)[:2]
     __lt__, __gt__ = _binary(ops.less_than)[:2]
     __le__, __ge__ = _binary(ops.less_equal)[:2]
     __eq__ = _binary(ops.equal)[0]  # type: ignore[assignment]

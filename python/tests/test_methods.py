@@ -43,6 +43,11 @@ def test_or_and_xor_take_only_bools() -> None:
         mask | 1
 
 
+def test_matrix_product() -> None:
+    x = tensor_of([1, 2], [3, 4])
+    assert (x @ x[::-1]).tolist() == [[5, 8], [13, 20]]
+
+
 def test_builtin_functions() -> None:
     x = tensor_of(-2.5, 1.25)
     assert abs(+x).tolist() == [2.5, 1.25]

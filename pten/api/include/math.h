@@ -8,8 +8,8 @@
 namespace pten {
 inline namespace API {
 
-/// `x / y`, rounded down as Python's `//` does, broadcast and promoted as in `add`. An integer that
-/// is divided by 0 gives 0.
+/// `x / y`, rounded down as Python's `//` does, broadcast and promoted as in `where`. An integer
+/// that is divided by 0 gives 0.
 PT_API Tensor floor_divide(const Tensor& x, const Tensor& y, Tensor* out = nullptr);
 
 /// What `floor_divide` leaves over, with the sign of `y`, as Python's `%` gives. By 0 it is 0 for

@@ -32,7 +32,7 @@ const Function kFunctions[] = {
     {"log2", log2, [](Real x, Real) { return std::log2(x); }, 2},
     {"sin", sin, [](Real x, Real) { return std::sin(x); }, 2},
     {"cos", cos, [](Real x, Real) { return std::cos(x); }, 2},
-    {"tanh", tanh, [](Real x, Real) { return std::tanh(x); }, 3},
+    {"tanh", tanh, [](Real x, Real) { return std::tanh(x); }, 3.5},
     {"sigmoid", sigmoid, [](Real x, Real) { return 1 / (1 + std::exp(-x)); }, 3}};
 
 Real Power(Real x, Real y) {

@@ -142,6 +142,23 @@ TEST(Numeric, OfTwoOperands) {
   EXPECT_ERROR(kNotFound, "bool", neg(Full({1}, 1, BOOL)));
 }
 
+TEST(Numeric, ReadsOneValueAlongALongRow) {
+  for (const Operation& op : {kBinary[0], kBinary[2]}) {
+    const auto reference = [&](const Arrays& in) {
+      return Map(in, op.gives_bool ? BOOL : in[0].dtype, op.exact);
+    };
+    for (const auto& [dtype, shape] :
+         {std::pair(UINT8, DDim{131, 513}), std::pair(FLOAT16, DDim{5, 601}),
+          std::pair(FLOAT32, DDim{2, 16'390}), std::pair(FLOAT64, DDim{17, 512})}) {
+      if (TestsGpu() && dtype != FLOAT16) continue;  // The other sizes are for the CPU's tiles.
+      EXPECT_TRUE(
+          MatchesReference({op.call, reference, Result::kElementwise},
+                           {RandomValues(dtype, shape, 1), RandomValues(dtype, {shape[0], 1}, 2)},
+                           {Form::kContiguous, Form::kColumnMajor}));
+    }
+  }
+}
+
 TEST(Numeric, AbsOfComplexNumbersIsRealAndDoesNotOverflow) {
   for (const auto& [dtype, real] :
        {std::pair(COMPLEX64, FLOAT32), std::pair(COMPLEX128, FLOAT64)}) {

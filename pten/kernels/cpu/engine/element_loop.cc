@@ -20,6 +20,10 @@ constexpr int64_t kGrain = kGrainBytes / 8;  // In elements.
 // Rows with fewer elements, or shorter than a cache line, are packed together to share a call.
 constexpr int64_t kShortRow = 32;
 
+// In a row this long, an input that has one value is not written out. A direct tile has so few such
+// rows that a buffer holds the start of each.
+constexpr int64_t kRepeatedRow = kDirectTileBytes * kCacheLine / kBufferBytes;
+
 using Operands = std::span<const DenseTensor* const>;
 using Arrays = std::array<std::byte*, kMaxOperands>;
 using Sizes = std::array<int64_t, kMaxOperands>;
@@ -125,12 +129,14 @@ struct Job {
   const void* functor;
   Operands operands;
   Halves halves;
+  Repeats repeats;
   Sizes sizes;
   bool streams;
 
-  void Run(const Arrays& arrays, int64_t count, bool writes_result = true) const {
+  void Run(const Arrays& arrays, int64_t count, bool writes_result = true,
+           uint8_t repeated = 0) const {
     loop(functor, arrays.data(), count,
-         streams && writes_result && Streamer::Suits(arrays[0], count * sizes[0]));
+         {streams && writes_result && Streamer::Suits(arrays[0], count * sizes[0]), repeated});
   }
 
   // Each thread ends with this.
@@ -139,9 +145,14 @@ struct Job {
   }
 };
 
-// Whether the loop can use each operand's rows where they lie.
+bool IsRepeated(const Job& job, const WalkAxis& cols, size_t k) {
+  return job.repeats == Repeats::kFlagged && cols.size >= kRepeatedRow && cols.strides[k] == 0;
+}
+
+// Whether the loop can use each operand's rows where they lie, or needs only their first value.
 bool HasDirectRows(const Job& job, const WalkAxis& cols) {
   for (size_t k = 0; k < job.operands.size(); ++k) {
+    if (IsRepeated(job, cols, k)) continue;
     if (cols.strides[k] != job.sizes[k] || IsWidened(*job.operands[k], job.halves)) return false;
   }
   return true;
@@ -150,7 +161,8 @@ bool HasDirectRows(const Job& job, const WalkAxis& cols) {
 void RunTiled(const CPUContext& ctx, const Job& job) {
   const Operands operands = job.operands;
   const auto [narrowest, widest] = std::ranges::minmax(std::span(job.sizes).first(operands.size()));
-  const int64_t short_row = std::max(kShortRow, kCacheLine / narrowest);
+  const int64_t repeated_cols = kCacheLine / narrowest;
+  const int64_t short_row = std::max(kShortRow, repeated_cols);
   WalkAxes axes = BroadcastAxes(operands);
   axes.Merge();
   const bool is_direct = axes[0].size >= short_row && HasDirectRows(job, axes[0]);
@@ -167,9 +179,15 @@ void RunTiled(const CPUContext& ctx, const Job& job) {
       const bool as_one_row = extent.cols < short_row;
       Arrays arrays = {};
       Sizes row_strides = {};
+      uint8_t repeated = 0;
       for (size_t k = 0; k < operands.size(); ++k) {
+        Extent needed = extent;
+        if (!as_one_row && IsRepeated(job, axes[0], k)) {
+          needed.cols = repeated_cols;
+          repeated |= 1U << (k - 1);
+        }
         const Patch patch = k == 0 ? stages[0].Reserve(tile.operands[0], extent, as_one_row)
-                                   : stages[k].Load(tile.operands[k], extent, as_one_row);
+                                   : stages[k].Load(tile.operands[k], needed, as_one_row);
         arrays[k] = patch.data;
         row_strides[k] = patch.row_stride;
       }
@@ -177,7 +195,7 @@ void RunTiled(const CPUContext& ctx, const Job& job) {
       const Extent calls = as_one_row ? Extent{1, extent.rows * extent.cols} : extent;
       for (int64_t row = 0; row < calls.rows; ++row) {
         if (row > 0) Advance(&arrays, row_strides, 1);
-        job.Run(arrays, calls.cols, writes_result);
+        job.Run(arrays, calls.cols, writes_result, repeated);
       }
       stages[0].Store(tile.operands[0], extent, as_one_row);
     });
@@ -206,10 +224,10 @@ void RunFlat(const CPUContext& ctx, const Job& job, int64_t count) {
 
 // Gives a loop over whole blocks of halves its tail, so that no operator has to compile one.
 struct PaddedLoop {
-  static void Run(const void* self, std::byte* const* arrays, int64_t count, bool may_stream) {
+  static void Run(const void* self, std::byte* const* arrays, int64_t count, LoopMode mode) {
     const auto& [loop, functor, operands] = *static_cast<const PaddedLoop*>(self);
     const int64_t whole = count - count % kHalfBlock;
-    loop(functor, arrays, whole, may_stream);
+    loop(functor, arrays, whole, mode);
     if (whole == count) return;
 
     constexpr int64_t kSize = sizeof(uint16_t);
@@ -221,7 +239,7 @@ struct PaddedLoop {
       std::fill_n(tails[k], kHalfBlock * kSize, std::byte{0});
       std::copy_n(arrays[k] + whole * kSize, tail_bytes, tails[k]);
     }
-    loop(functor, tails.data(), kHalfBlock, /*may_stream=*/false);
+    loop(functor, tails.data(), kHalfBlock, LoopMode());
     std::copy_n(tails[0], tail_bytes, arrays[0] + whole * kSize);
   }
 
@@ -233,11 +251,11 @@ struct PaddedLoop {
 }  // namespace
 
 void RunElementLoop(const CPUContext& ctx, ElementLoop loop, const void* functor,
-                    std::span<const DenseTensor* const> operands, Halves halves) {
+                    std::span<const DenseTensor* const> operands, Halves halves, Repeats repeats) {
   const int64_t count = operands[0]->numel();
   if (count == 0) return;
   const bool streams = count > kGrain && IsWorthStreaming(ctx, *operands[0], operands.subspan(1));
-  const Job job = {loop, functor, operands, halves, LoopSizes(operands, halves), streams};
+  const Job job = {loop, functor, operands, halves, repeats, LoopSizes(operands, halves), streams};
   const auto is_array = [&](const DenseTensor* operand) {
     return operand->is_contiguous() && operand->numel() == count && !IsWidened(*operand, halves);
   };

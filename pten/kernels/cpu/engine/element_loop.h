@@ -12,18 +12,30 @@
 
 namespace pten::cpu {
 
+// What holds for one call of a loop.
+struct LoopMode {
+  bool may_stream = false;  // Allows stores that bypass the cache, which the caller must flush.
+
+  // Bit k is set if input k has one value throughout. Its array then has only as many elements as
+  // the narrowest operand has in a cache line.
+  uint8_t repeated = 0;
+};
+
 // Applies `functor` to `count` elements. `arrays` is the output, then the inputs. The output may be
-// the very same array as an input. `may_stream` allows stores that bypass the cache, which the
-// caller must flush.
+// the very same array as an input.
 using ElementLoop = void (*)(const void* functor, std::byte* const* arrays, int64_t count,
-                             bool may_stream);
+                             LoopMode mode);
 
 // How 16-bit floats reach a loop.
 enum class Halves : uint8_t { kAsFloat, kAsBits };
 
+// Whether a loop heeds LoopMode::repeated.
+enum class Repeats : uint8_t { kWrittenOut, kFlagged };
+
 // `operands` is the output, allocated, and then inputs that broadcast to its shape.
 void RunElementLoop(const CPUContext& ctx, ElementLoop loop, const void* functor,
-                    std::span<const DenseTensor* const> operands, Halves halves = Halves::kAsFloat);
+                    std::span<const DenseTensor* const> operands, Halves halves = Halves::kAsFloat,
+                    Repeats repeats = Repeats::kWrittenOut);
 
 // Two of the widest vectors of float32.
 inline constexpr int64_t kHalfBlock = 32;

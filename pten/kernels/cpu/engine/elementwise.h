@@ -54,7 +54,8 @@ void Elementwise(const CPUContext& ctx, const Functor& functor, DenseTensor* out
     }
   }
   RunElementLoop(ctx, PT_FOR_TARGET(target, Loop<Call>::Run), &functor, operands,
-                 kUsesFloat ? Halves::kAsFloat : Halves::kAsBits);
+                 kUsesFloat ? Halves::kAsFloat : Halves::kAsBits,
+                 sizeof...(In) > 1 ? Repeats::kFlagged : Repeats::kWrittenOut);
 }
 
 template <class Functor, class T>

@@ -6,39 +6,87 @@
 #define PTEN_MATH_EXPONENTIALS_INL_H
 #endif
 
+#include <numbers>
+
 #include "pten/kernels/cpu/engine/math/lanes-inl.h"
 #include "pten/kernels/funcs/math.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace pten::cpu::HWY_NAMESPACE {
 
+// Whether e^x is a normal number, by a wide margin.
+template <class D>
+HWY_INLINE hn::Mask<D> IsModerate(D d, hn::Vec<D> x) {
+  return hn::Abs(x) < FloatOrDouble(d, 80, 700);
+}
+
+// The bits are the same either way.
 template <FloatLanes D, class V>
 HWY_INLINE V Vectorized(funcs::Exp /*functor*/, D d, V x) {
-  return Exp(d, x);
+  if (!hn::AllTrue(d, IsModerate(d, x))) [[unlikely]]
+    return Exp(d, x);
+  const SplitExp split(d, x, kExponentBias<hn::TFromD<D>>);
+  const V power = split.Power(d);
+  return hn::MulAdd(split.excess, power, power);
 }
 
-// Both terms of the fraction are 2^64 times too large, so that only the division can give a
-// denormal.
+// e^(kRate x) as 2^n (c + r) / (c - r), where r = x - n ln 2 / kRate and c = r coth(kRate r / 2).
+// This has half the terms of a polynomial, and suits a function that divides anyway. The series are
+// minimax fits, with relative errors of 2^-28 and 2^-60.
+template <int kRate, class D>
+struct ExpFraction {
+  using T = hn::TFromD<D>;
+  using V = hn::Vec<D>;
+
+  // A function that hardly depends on this where n is far from 0 needs no `exact_r`.
+  HWY_INLINE ExpFraction(D d, V x, int shift, bool exact_r) {
+    const V rounder = hn::Set(d, kRounder<T> + static_cast<T>(kExponentBias<T> + shift));
+    const V sum = hn::MulAdd(x, hn::Set(d, kRate * std::numbers::log2e_v<T>), rounder);
+    const V n = sum - rounder;
+    power = hn::BitCast(
+        d, hn::ShiftLeft<kMantissaBits<T>>(hn::BitCast(hn::RebindToUnsigned<D>(), sum)));
+    r = hn::NegMulAdd(n, hn::Set(d, (exact_r ? kLn2High<T> : std::numbers::ln2_v<T>) / kRate), x);
+    if (exact_r) r = hn::NegMulAdd(n, hn::Set(d, kLn2Low<T> / kRate), r);
+
+    constexpr T k = kRate;
+    constexpr T k2 = k * k;
+    const V z = r * r;
+    V tail;
+    if constexpr (std::is_same_v<T, float>) {
+      tail = Polynomial(d, z, k * 0x1.55551ep-3F, k * k2 * -0x1.6aa3acp-9F);
+    } else {
+      tail =
+          Polynomial(d, z, k * 0x1.555555555553ep-3, k * k2 * -0x1.6c16c16bebabbp-9,
+                     k * k2 * k2 * 0x1.1566aaf1a3e9ep-14, k * k2 * k2 * k2 * -0x1.bbd41a2898f3ap-20,
+                     k * k2 * k2 * k2 * k2 * 0x1.63757ad4c56e1p-25);
+    }
+    c = hn::MulAdd(z, tail, hn::Set(d, 2 / k));
+  }
+
+  V power;  // 2^(n + shift).
+  V r;
+  V c;
+};
+
 template <FloatLanes D, class V>
 HWY_INLINE V Vectorized(funcs::Sigmoid /*functor*/, D d, V x) {
-  using T = hn::TFromD<D>;
-  const V negative = hn::Or(x, hn::SignBit(d));
-  const SplitExp split(d, negative, kExponentBias<T> + 64);
-  const V power = split.Power(d);
-  const V e = hn::IfThenZeroElse(negative < hn::Set(d, kExpUnderflow<T>),
-                                 hn::MulAdd(split.excess, power, power));
-  const V one = hn::Set(d, 0x1p64);
-  return hn::IfNegativeThenElse(x, e, one) / (e + one);
+  const ExpFraction<-1, D> e(d, x, /*shift=*/0, /*exact_r=*/true);
+  const V divisor = e.c - e.r;
+  const V sigmoid = divisor / hn::MulAdd(e.power, e.c + e.r, divisor);
+  if (hn::AllTrue(d, IsModerate(d, x))) [[likely]]
+    return sigmoid;
+  // Far from 0, it rounds to e^x on the left and to 1 on the right.
+  return hn::IfThenElse(IsModerate(d, x), sigmoid, Exp(d, AtMost(hn::Zero(d), x)));
 }
 
-// m / (m + 2), where m = e^2x - 1 is found without cancellation. From 20 on, that rounds to 1.
+// (e^2x - 1) / (e^2x + 1), arranged so that nothing cancels near 0. From 20 on, it rounds to 1.
 template <FloatLanes D, class V>
 HWY_INLINE V Vectorized(funcs::Tanh /*functor*/, D d, V x) {
   const V magnitude = AtMost(hn::Set(d, 20), hn::Abs(x));
-  const SplitExp split(d, magnitude + magnitude, kExponentBias<hn::TFromD<D>>);
-  const V power = split.Power(d);
-  const V m = hn::MulAdd(split.excess, power, power - hn::Set(d, 1));
-  return hn::CopySignToAbs(m / (m + hn::Set(d, 2)), x);
+  const ExpFraction<2, D> e(d, magnitude, /*shift=*/-1, /*exact_r=*/false);
+  const V weight = e.power - hn::Set(d, 0.5);
+  const V sum = e.c + e.r;
+  return hn::CopySignToAbs(hn::MulAdd(weight, sum, e.r) / hn::MulAdd(weight, sum, e.c), x);
 }
 
 }  // namespace pten::cpu::HWY_NAMESPACE

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <utility>
 
+#include "pten/kernels/cpu/engine/element_loop.h"
 #include "pten/kernels/cpu/engine/math/division-inl.h"
 #include "pten/kernels/cpu/engine/math/exponentials-inl.h"
 #include "pten/kernels/cpu/engine/math/powers-inl.h"
@@ -33,8 +34,8 @@ struct MathLoop<Functor(In...)> {
   using T = std::common_type_t<In...>;
   using D = hn::ScalableTag<T>;
 
-  static void Run(const void* functor, std::byte* const* arrays, int64_t count, bool may_stream) {
-    Map(*static_cast<const Functor*>(functor), arrays, count, may_stream,
+  static void Run(const void* functor, std::byte* const* arrays, int64_t count, LoopMode mode) {
+    Map(*static_cast<const Functor*>(functor), arrays, count, mode.may_stream,
         std::index_sequence_for<In...>());
   }
 

@@ -53,7 +53,7 @@ const std::byte* TotalsCodec::Load(Patch from, Extent extent, std::byte* buffer)
   if (cast_.loop == nullptr) return buffer;
 
   std::byte* const arrays[] = {buffer, data};
-  cast_.loop(cast_.functor, arrays, count, /*may_stream=*/false);
+  cast_.loop(cast_.functor, arrays, count, LoopMode());
   if (output_codec_.narrow != nullptr) {  // A cast to a half rounds each term.
     Narrow(output_codec_, buffer, packed.data, count);
     Widen(output_codec_, packed.data, buffer, count);
