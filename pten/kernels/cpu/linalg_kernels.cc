@@ -58,11 +58,11 @@ class Factor {
  public:
   using T = ComputeType<Element>;
 
-  Factor(const void* data, const Matrix& matrix, HalfCodec codec)
+  [[gnu::noinline]] Factor(const void* data, const Matrix& matrix, HalfCodec codec)
       : data_(static_cast<const Element*>(data)), matrix_(matrix), codec_(codec) {
     const auto layout =
         Sized(std::min(matrix.rows, kMaxSide), std::min(matrix.cols, kMaxSide)).layout();
-    // OpenBLAS 0.3.21 reads a step past the end of a complex vector with gaps.
+    // A vector with gaps would take BLAS's scalar loops.
     const bool has_gaps =
         std::min(matrix.rows, matrix.cols) == 1 && matrix.row_stride + matrix.col_stride > 1;
     is_staged_ = kIsHalf<Element> || has_gaps || !layout || layout->leading > INT_MAX;
@@ -76,7 +76,8 @@ class Factor {
     return data_ + batch + row * matrix_.row_stride + col * matrix_.col_stride;
   }
 
-  BlasMatrix<T> Block(const Element* first, int64_t rows, int64_t cols, T* buffer) const {
+  [[gnu::noinline]] BlasMatrix<T> Block(const Element* first, int64_t rows, int64_t cols,
+                                        T* buffer) const {
     if constexpr (!kIsHalf<Element>) {
       if (!is_staged_) return {first, layout_.transposed, static_cast<int>(layout_.leading)};
     }
@@ -128,7 +129,8 @@ class Multiplier {
   };
 
   // Calls `body(item, buffers)` for `count` items of a tile's size.
-  void ForEach(int64_t count, const Tile& tile, const auto& body) const {
+  void ForEach(int64_t count, const Tile& tile,
+               FunctionRef<void(int64_t, const Buffers&)> body) const {
     const int64_t x_size = x_.is_staged() ? tile.rows * tile.depth : 0;
     const int64_t y_size = y_.is_staged() ? tile.depth * tile.cols : 0;
     const int64_t size = x_size + y_size + (kIsHalf<Element> ? tile.rows * tile.cols : 0);
@@ -201,7 +203,7 @@ class Multiplier {
       const int64_t begin = item % sections * section;
       Wide sum = 0;
       for (int64_t k = begin; k < std::min(begin + section, length); k += kDotSide) {
-        sum += Wide(Dot(batch, k, std::min(kDotSide, length - k), buffers));
+        sum += Dot(batch, k, std::min(kDotSide, length - k), buffers);
       }
       parts[item] = sum;
     });
@@ -211,15 +213,18 @@ class Multiplier {
     }
   }
 
-  T Dot(const Batches::Offsets& batch, int64_t first, int64_t count, const Buffers& buffers) const {
-    if (count > kShortDot) {
-      return blas_.Dot(static_cast<int>(count),
-                       x_.Block(x_.At(batch.x, 0, first), 1, count, buffers.x).data,
-                       y_.Block(y_.At(batch.y, first, 0), count, 1, buffers.y).data);
+  [[gnu::noinline]] Wide Dot(const Batches::Offsets& batch, int64_t first, int64_t count,
+                             const Buffers& buffers) const {
+    if constexpr (!kIsComplex<T>) {
+      if (count > kShortDot) {
+        return blas_.Dot(static_cast<int>(count),
+                         x_.Block(x_.At(batch.x, 0, first), 1, count, buffers.x).data,
+                         y_.Block(y_.At(batch.y, first, 0), count, 1, buffers.y).data);
+      }
     }
-    T sum = 0;
+    Wide sum = 0;
     for (int64_t k = first; k < first + count; ++k) {
-      sum += T(*x_.At(batch.x, 0, k)) * T(*y_.At(batch.y, k, 0));
+      sum += Convert<Wide>(*x_.At(batch.x, 0, k)) * Convert<Wide>(*y_.At(batch.y, k, 0));
     }
     return sum;
   }

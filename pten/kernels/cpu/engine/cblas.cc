@@ -63,9 +63,10 @@ class ThreadCount {
   void Restore(int count) {
     if (is_per_thread()) {
       Exchange(count);
-    } else if (const std::scoped_lock lock(ForkSafeMutex<ThreadCount>()); --callers_ == 0) {
-      Exchange(count);
+      return;
     }
+    const std::scoped_lock lock(ForkSafeMutex<ThreadCount>());
+    if (--callers_ == 0) Exchange(count);
   }
 
  private:
@@ -95,11 +96,13 @@ SerialBlas::SerialBlas() : previous_(ThreadCount::Instance().LowerToOne()) {}
 
 SerialBlas::~SerialBlas() { ThreadCount::Instance().Restore(previous_); }
 
+// The complex gemv of OpenBLAS 0.3.21 reads past the end of its vector, so gemm stands in for it.
 template <class T>
-Cblas<T>::Cblas()
-    : gemm_(Library().Require<Gemm>(Routine<T>("gemm"))),
-      gemv_(Library().Require<Gemv>(Routine<T>("gemv"))),
-      dot_(Library().Require<DotProduct>(Routine<T>(kIsComplex<T> ? "dotu_sub" : "dot"))) {}
+Cblas<T>::Cblas() : gemm_(Library().Require<Gemm>(Routine<T>("gemm"))) {
+  if (kIsComplex<T>) return;
+  gemv_ = Library().Require<Gemv>(Routine<T>("gemv"));
+  dot_ = Library().Require<DotProduct>(Routine<T>("dot"));
+}
 
 template <class T>
 const Cblas<T>& Cblas<T>::Instance() {
@@ -111,8 +114,7 @@ template <class T>
 void Cblas<T>::Multiply(int m, int n, int k, BlasMatrix<T> x, BlasMatrix<T> y, bool add, T* out,
                         int out_leading) const {
   const T one = 1;
-  // The complex gemv of OpenBLAS 0.3.21 reads past the end of its vector.
-  if (m > 1 || x.transposed || kIsComplex<T>) {
+  if (m > 1 || x.transposed || gemv_ == nullptr) {
     const T beta = add ? 1 : 0;
     return gemm_(kRowMajor, Transposition(x.transposed), Transposition(y.transposed), m, n, k,
                  AsScale(one), x.data, x.leading, y.data, y.leading, AsScale(beta), out,
@@ -120,19 +122,8 @@ void Cblas<T>::Multiply(int m, int n, int k, BlasMatrix<T> x, BlasMatrix<T> y, b
   }
   // gemm would first repack all of `y`. A gemv may multiply by a beta of 0, and so keep a NaN.
   if (!add) std::fill_n(out, n, T(0));
-  gemv_(kRowMajor, Transposition(!y.transposed), y.transposed ? n : k, y.transposed ? k : n,
-        AsScale(one), y.data, y.leading, x.data, 1, AsScale(one), out, 1);
-}
-
-template <class T>
-T Cblas<T>::Dot(int count, const T* x, const T* y) const {
-  if constexpr (kIsComplex<T>) {
-    T result = 0;
-    dot_(count, x, 1, y, 1, &result);
-    return result;
-  } else {
-    return dot_(count, x, 1, y, 1);
-  }
+  gemv_(kRowMajor, Transposition(!y.transposed), y.transposed ? n : k, y.transposed ? k : n, one,
+        y.data, y.leading, x.data, 1, one, out, 1);
 }
 
 template class Cblas<float>;

@@ -39,23 +39,26 @@ class Cblas {
   void Multiply(int m, int n, int k, BlasMatrix<T> x, BlasMatrix<T> y, bool add, T* out,
                 int out_leading) const;
 
-  T Dot(int count, const T* x, const T* y) const;
+  // Not for complex numbers. Libraries return those in different ways, so the C interface of one
+  // crashes where the process has bound it to the Fortran of another, such as NumPy's MKL.
+  T Dot(int count, const T* x, const T* y) const requires(!kIsComplex<T>) {
+    return dot_(count, x, 1, y, 1);
+  }
 
  private:
   // CBLAS passes complex numbers by address.
   using Scale = std::conditional_t<kIsComplex<T>, const T*, T>;
   using Gemm = void(int order, int transpose_a, int transpose_b, int m, int n, int k, Scale alpha,
                     const T* a, int lda, const T* b, int ldb, Scale beta, T* c, int ldc);
-  using Gemv = void(int order, int transpose, int m, int n, Scale alpha, const T* a, int lda,
-                    const T* x, int incx, Scale beta, T* y, int incy);
-  using DotProduct = std::conditional_t<kIsComplex<T>, void(int, const T*, int, const T*, int, T*),
-                                        T(int, const T*, int, const T*, int)>;
+  using Gemv = void(int order, int transpose, int m, int n, T alpha, const T* a, int lda,
+                    const T* x, int incx, T beta, T* y, int incy);
+  using DotProduct = T(int n, const T* x, int incx, const T* y, int incy);
 
   Cblas();
 
   Gemm* gemm_;
-  Gemv* gemv_;
-  DotProduct* dot_;
+  Gemv* gemv_ = nullptr;  // These two are for real numbers.
+  DotProduct* dot_ = nullptr;
 };
 
 }  // namespace pten::cpu
