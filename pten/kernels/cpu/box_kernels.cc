@@ -6,7 +6,7 @@
 #include "pten/core/ceil_div.h"
 #include "pten/core/kernel_registry.h"
 #include "pten/infermeta/boxes.h"
-#include "pten/infermeta/elementwise.h"
+#include "pten/infermeta/math.h"
 #include "pten/kernels/batches.h"
 #include "pten/kernels/cpu/engine/copy.h"
 #include "pten/kernels/cpu/engine/float_blocks.h"
@@ -48,6 +48,25 @@ void IouTile(const BoxLoops<T>& loops, BoxFormat fmt, IouSide<T> passing, IouSid
   }
 }
 
+// For results of a few elements each, such as those of matched pairs, which would not repay a
+// strip.
+template <class T>
+void IouOfFew(const CPUContext& ctx, const T* boxes1, const T* boxes2, BoxFormat fmt,
+              const Batches& batches, int64_t rows, int64_t cols, T* out) {
+  ctx.ParallelFor(batches.count(), kGrainBoxes / (rows * cols), [&](int64_t begin, int64_t end) {
+    for (int64_t i = begin; i < end; ++i) {
+      const Batches::Offsets batch = batches[i];
+      for (int64_t row = 0; row < rows; ++row) {
+        const funcs::Rect<T> box = funcs::RectOf(fmt, boxes1 + batch.x + 4 * row);
+        for (int64_t col = 0; col < cols; ++col) {
+          out[batch.out + row * cols + col] =
+              funcs::Iou(box, funcs::RectOf(fmt, boxes2 + batch.y + 4 * col));
+        }
+      }
+    }
+  });
+}
+
 template <class T, class Context>
 void BoxIouKernel(const Context& ctx, const DenseTensor& boxes1, const DenseTensor& boxes2,
                   BoxFormat fmt, DenseTensor* out) {
@@ -58,6 +77,7 @@ void BoxIouKernel(const Context& ctx, const DenseTensor& boxes1, const DenseTens
   const T* const first = boxes1.data<T>();
   const T* const second = boxes2.data<T>();
   const Batches batches(boxes1, boxes2, rows * cols);
+  if (rows * cols <= 8) return IouOfFew(ctx, first, second, fmt, batches, rows, cols, results);
   const BoxLoops<T> loops = BoxLoops<T>::For(ctx.simd_target());
 
   // Short rows, such as those of many anchors with a few objects, would not fill the vectors.
@@ -86,7 +106,8 @@ void ConvertUprightBoxes(const T* __restrict boxes, int64_t count, T* __restrict
 }
 
 template <class T>
-void ConvertBoxes(BoxFormat from, BoxFormat to, const T* boxes, int64_t count, T* out) {
+[[gnu::flatten]] void ConvertBoxes(BoxFormat from, BoxFormat to, const T* boxes, int64_t count,
+                                   T* out) {
   using enum BoxFormat;
   constexpr decltype(&ConvertUprightBoxes<kXyxy, kXywh, T>) kLoops[3][3] = {
       {nullptr, ConvertUprightBoxes<kXyxy, kXywh, T>, ConvertUprightBoxes<kXyxy, kCxcywh, T>},
@@ -94,9 +115,13 @@ void ConvertBoxes(BoxFormat from, BoxFormat to, const T* boxes, int64_t count, T
       {ConvertUprightBoxes<kCxcywh, kXyxy, T>, ConvertUprightBoxes<kCxcywh, kXywh, T>, nullptr}};
   if (!IsRotated(from))
     return kLoops[static_cast<int>(from)][static_cast<int>(to)](boxes, count, out);
-  for (int64_t i = 0; i < count; ++i) {
-    funcs::ConvertRotated(from, to, boxes + i * BoxSize(from), out + i * BoxSize(to));
-  }
+  const auto convert = [&](BoxFormat given, BoxFormat wanted) {
+    for (int64_t i = 0; i < count; ++i) {
+      funcs::ConvertRotated(given, wanted, boxes + i * BoxSize(given), out + i * BoxSize(wanted));
+    }
+  };
+  // Of the work for the other pairs, this one needs half, and constants let the compiler see that.
+  from == kXyxyxyxy&& to == kXywhr ? convert(kXyxyxyxy, kXywhr) : convert(from, to);
 }
 
 template <class T, class Context>
@@ -142,7 +167,8 @@ void ForEachCoded(const funcs::BoxCoding<T>& coding, int64_t first, int64_t coun
   }
 }
 
-template <class Coder, class T>
+// `Function` is the operator that stands for `Coder::Apply`.
+template <class Coder, class Function, class T>
 void CodeBoxes(const CPUContext& ctx, const funcs::BoxCoding<T>& shared,
                const DenseTensor& target_box, const DenseTensor& out) {
   ctx.ParallelFor(out.numel() / 4, kGrainBoxes / 2, [&](int64_t begin, int64_t end) {
@@ -157,20 +183,19 @@ void CodeBoxes(const CPUContext& ctx, const funcs::BoxCoding<T>& shared,
     ForEachBlock(begin, end, [&](int64_t first, int64_t count) {
       const T* targets = from.Read(4 * target_of(first),
                                    4 * (target_of(first + count - 1) - target_of(first) + 1));
-      ForEachCoded(coding, first, count, targets, [&](int64_t i, const funcs::CoderInputs<T>& in) {
+      ForEachCoded(coding, first, count, targets, [&](int64_t i, const auto& in) {
         const T pair[] = {Coder::Before(coding, in, 0), Coder::Before(coding, in, 1)};
         std::ranges::copy(pair, values + 2 * i);
       });
       sizes.Resize({2 * count});
-      for (int64_t i = 0; i < 2 * count; ++i) values[i] = Coder::Apply(values[i]);
+      KernelFor<Function>(ctx, sizes.dtype())(ctx, sizes, &sizes);
       to.Write(4 * first, 4 * count, [&](T* results) {
-        ForEachCoded(coding, first, count, targets,
-                     [&](int64_t i, const funcs::CoderInputs<T>& in) {
-                       T box[4];
-                       for (int axis = 0; axis < 2; ++axis)
-                         Coder::After(coding, in, axis, values[2 * i + axis], box);
-                       std::ranges::copy(box, results + 4 * i);
-                     });
+        ForEachCoded(coding, first, count, targets, [&](int64_t i, const auto& in) {
+          T box[4];
+          Coder::After(coding, in, 0, values[2 * i], box);
+          Coder::After(coding, in, 1, values[2 * i + 1], box);
+          std::ranges::copy(box, results + 4 * i);
+        });
       });
     });
   });
@@ -182,8 +207,8 @@ void BoxCoderKernel(const Context& ctx, const DenseTensor& prior_box,
                     const BoxCoderOptions& options, DenseTensor* out) {
   ctx.Alloc(out);
   const funcs::BoxCoding<T> coding(prior_box, prior_box_var, options, *out);
-  if (coding.decodes) return CodeBoxes<funcs::BoxDecoder>(ctx, coding, target_box, *out);
-  CodeBoxes<funcs::BoxEncoder>(ctx, coding, target_box, *out);
+  if (coding.decodes) return CodeBoxes<funcs::BoxDecoder, ops::exp>(ctx, coding, target_box, *out);
+  CodeBoxes<funcs::BoxEncoder, ops::log>(ctx, coding, target_box, *out);
 }
 
 template <class T, class Context>

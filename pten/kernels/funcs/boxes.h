@@ -11,6 +11,16 @@
 
 namespace pten::funcs {
 
+// By value, which a compiler turns into one instruction more readily than std::min and std::max.
+template <class T>
+PT_HOST_DEVICE T Smaller(T a, T b) {
+  return b < a ? b : a;
+}
+template <class T>
+PT_HOST_DEVICE T Larger(T a, T b) {
+  return a < b ? b : a;
+}
+
 template <class T>
 struct Interval {
   T low, high;
@@ -36,27 +46,56 @@ PT_HOST_DEVICE void ConvertUpright(BoxFormat from, BoxFormat to, const T* box, T
 }
 
 template <class T>
+inline constexpr T kRadiansPerDegree = std::numbers::pi_v<T> / 180;
+
+// atan2(y, x) in degrees. The C library's takes longer than all the rest of a conversion. This one
+// measures from the nearest multiple of 45 degrees, where the Taylor series is short.
+template <class T>
+PT_HOST_DEVICE T DegreesOf(T x, T y) {
+  constexpr int kPairsOfTerms = sizeof(T) == 4 ? 4 : 10;
+  const T low = Smaller(std::abs(y), std::abs(x));
+  const T high = Larger(std::abs(x), std::abs(y));
+  // 1 or 0. A comparison would become a branch, which no CPU predicts for boxes at any angle.
+  const auto is_negative = [](T value) { return T(0.5) - std::copysign(T(0.5), value); };
+  const T from_diagonal = is_negative((std::numbers::sqrt2_v<T> - 1) * high - low);
+  const T run = high + from_diagonal * low;
+  const T tangent = run == 0 ? 0 : (low - from_diagonal * high) / run;
+  const T square = tangent * tangent;
+  const auto pair = [&](int k) { return 1 / T(4 * k + 1) - square * (1 / T(4 * k + 3)); };
+  T series = pair(kPairsOfTerms - 1);
+  for (int k = kPairsOfTerms - 2; k >= 0; --k) series = pair(k) + square * square * series;
+  const T in_octant = 45 * from_diagonal + tangent * (1 / kRadiansPerDegree<T>)*series;
+  const T in_quadrant = std::abs(90 * is_negative(std::abs(x) - std::abs(y)) - in_octant);
+  return std::copysign(180 * is_negative(x) - in_quadrant, y);
+}
+
+template <class T>
 PT_HOST_DEVICE void ConvertRotated(BoxFormat from, BoxFormat to, const T* box, T* out) {
-  constexpr T kRadiansPerDegree = std::numbers::pi_v<T> / 180;
   T width = box[2];
   T height = box[3];
   T degrees = box[4];
+  T cos = 1;
+  T sin = 0;
   if (from == BoxFormat::kXyxyxyxy) {
     const auto length = [](T x, T y) { return std::sqrt(x * x + y * y); };
-    width = length(box[2] - box[0], box[3] - box[1]);
+    const T right = box[2] - box[0];
+    const T up = box[1] - box[3];
+    width = length(right, up);
     height = length(box[4] - box[2], box[5] - box[3]);
-    degrees = std::atan2(box[1] - box[3], box[2] - box[0]) / kRadiansPerDegree;
+    degrees = DegreesOf(right, up);
+    if (width != 0) {
+      cos = right / width;
+      sin = up / width;
+    }
+  } else {
+    cos = std::cos(degrees * kRadiansPerDegree<T>);
+    sin = std::sin(degrees * kRadiansPerDegree<T>);
   }
-  out[0] = box[0];
-  out[1] = box[1];
   out[2] = width;
   out[3] = height;
   out[4] = degrees;
-  if (from == BoxFormat::kXyxyxyxy && to == BoxFormat::kXywhr) return;
 
   // The top side and the left one, from the corner that they share. y points down.
-  const T cos = std::cos(degrees * kRadiansPerDegree);
-  const T sin = std::sin(degrees * kRadiansPerDegree);
   const T top[] = {width * cos, -width * sin};
   const T left[] = {height * sin, height * cos};
   for (int axis = 0; axis < 2; ++axis) {
@@ -84,16 +123,6 @@ PT_HOST_DEVICE Rect<T> RectOf(BoxFormat format, const T* box) {
   if (format == BoxFormat::kXyxy) return {x1, y1, x2, y2, (x2 - x1) * (y2 - y1)};
   const bool is_lost = std::isnan(x1) || std::isnan(y1) || std::isnan(x2) || std::isnan(y2);
   return {x1, y1, x2, y2, is_lost ? std::numeric_limits<T>::quiet_NaN() : box[2] * box[3]};
-}
-
-// By value, which a compiler turns into one instruction more readily than std::min and std::max.
-template <class T>
-PT_HOST_DEVICE T Smaller(T a, T b) {
-  return b < a ? b : a;
-}
-template <class T>
-PT_HOST_DEVICE T Larger(T a, T b) {
-  return a < b ? b : a;
 }
 
 template <class T>

@@ -152,6 +152,23 @@ TEST(BoxConvert, GoesBetweenRotatedFormats) {
                     rows(FLOAT16, spellings[1].second), Match::kClose));
 }
 
+TEST(BoxConvert, FindsEveryAngle) {
+  Array turned(FLOAT64, {144, 5});
+  for (int64_t i = 0; i < 144; ++i) {
+    const Real box[] = {1, 2, 30, 20, 179 - 2.49L * static_cast<Real>(i)};
+    for (int64_t k = 0; k < 5; ++k) turned.set(5 * i + k, box[k]);
+  }
+  for (const DataType dtype : {FLOAT32, FLOAT64}) {
+    const Array boxes = AsType(turned, dtype);
+    const Tensor corners = box_convert(TensorOf(boxes), kXywhr, kXyxyxyxy);
+    EXPECT_TRUE(Holds(box_convert(corners, kXyxyxyxy, kXywhr), boxes, Match::kClose));
+  }
+  const Tensor level =
+      ToTensor<float>({3, 3, 3, 3, 3, 5, 3, 5, /**/ 4, 2, 0, 2, 0, 0, 4, 0}, {2, 8});
+  EXPECT_THAT(box_convert(level, kXyxyxyxy, kCxcywhr).to_vector<float>(),
+              ElementsAre(3, 4, 0, 2, 0, 2, 1, 4, 2, 180));
+}
+
 TEST(BoxConvert, RefusesFormatsThatDoNotFit) {
   EXPECT_ERROR(kInvalidArgument,
                "box_convert: boxes must be [..., 5] for in_fmt xywhr, but has shape [2, 4]",

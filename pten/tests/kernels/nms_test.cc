@@ -56,7 +56,7 @@ Array PlainNms(const Arrays& in, const NmsCase& test) {
   Indices order(in[0].shape[0]);
   std::iota(order.begin(), order.end(), 0);
   if (in.size() > 1)
-    std::ranges::stable_sort(order, std::greater(), [&](int64_t i) { return in[1].get(i).real(); });
+    std::ranges::sort(order, {}, [&](int64_t i) { return std::pair(-in[1].get(i).real(), i); });
   std::map<int64_t, std::vector<std::array<double, 4>>> kept;
   std::vector<Number> result;
   for (const int64_t i : order) {
@@ -167,16 +167,18 @@ TEST(Nms, RefusesArgumentsThatDoNotFit) {
 }
 
 struct Found {
+  std::tuple<Real, int64_t, int64_t> rank() const { return {-score, label, box}; }
+
   Real score;
   int64_t label, box;
 };
 
-// The survivors of a class, from `candidates` in the order of their boxes.
+// Of one class.
 std::vector<Found> Survivors(const Array& boxes, std::vector<Found> candidates,
                              const MulticlassNmsOptions& options) {
   std::erase_if(candidates,
                 [&](const Found& one) { return !(one.score > options.score_threshold); });
-  std::ranges::stable_sort(candidates, std::greater(), &Found::score);
+  std::ranges::sort(candidates, {}, &Found::rank);
   if (options.nms_top_k >= 0)
     candidates.resize(std::min(options.nms_top_k, std::ssize(candidates)));
   std::vector<Found> kept;
@@ -213,10 +215,10 @@ Array PlainMulticlassNms(const Arrays& in, const Indices& sizes,
       }
       std::ranges::copy(Survivors(in[0], candidates, options), std::back_inserter(all));
     }
-    std::ranges::stable_sort(all, std::greater(), &Found::score);
+    std::ranges::sort(all, {}, &Found::rank);
     if (options.keep_top_k >= 0) all.resize(std::min(options.keep_top_k, std::ssize(all)));
-    std::ranges::stable_sort(all, {}, [&](const Found& one) {
-      return std::pair(one.label, shares_boxes ? 0 : one.box);
+    std::ranges::sort(all, {}, [&](const Found& one) {
+      return std::tuple(one.label, shares_boxes ? -one.score : 0, one.box);
     });
     for (const auto& [score, label, box] : all) {
       rows.insert(rows.end(), {static_cast<Real>(label), score});
@@ -287,6 +289,20 @@ TEST(MulticlassNms, TakesAnyShape) {
   if (IsEmulated()) return;  // What follows is for the CPU's threads.
   EXPECT_TRUE(Detects(FLOAT32, {2, 90, 260},
                       {.score_threshold = 0.75, .keep_top_k = 30, .nms_threshold = 0.25}));
+}
+
+// A GPU pads the rows that it sorts together to one length, so it takes these in two batches.
+TEST(MulticlassNms, TakesOneCrowdedClassAmongMany) {
+  constexpr int64_t kClasses = 130;
+  constexpr int64_t kBoxes = 2100;
+  std::vector<float> scores(kClasses * kBoxes);
+  for (int64_t label = 0; label < kClasses; ++label) scores[label * kBoxes + label] = 2;
+  std::fill(scores.end() - kBoxes, scores.end(), 1);
+  const Tensor boxes = expand(ToTensor<float>({0, 0, 1, 1}), {1, kBoxes, 4});
+  std::vector<int> expected(kClasses);
+  std::iota(expected.begin(), expected.end() - 1, 0);
+  const Tensor index = std::get<1>(multiclass_nms(boxes, ToTensor(scores, {1, kClasses, kBoxes})));
+  EXPECT_EQ(index.to_vector<int>(), expected);
 }
 
 TEST(MulticlassNms, FollowsPaddleOnBoxesWithoutArea) {

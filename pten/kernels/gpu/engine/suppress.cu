@@ -66,7 +66,8 @@ __global__ void __launch_bounds__(kWindow) SettleWindows(Round<Overlap> round, i
       ++count;
     };
 
-    for (int turn = 0; turn < kWindow / kWarpSize && first + turn * kWarpSize < queue.end; ++turn) {
+    for (int64_t turn = 0; turn < kWindow / kWarpSize && first + turn * kWarpSize < queue.end;
+         ++turn) {
       if (WarpIndex() == turn) {
         while (queue.kept + count < round.rule.most_kept) {
           const unsigned standing =
