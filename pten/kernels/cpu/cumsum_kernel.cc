@@ -1,10 +1,10 @@
-// Floats are added in float64. Each segment of a line is scanned from 0, and the sum of those
-// before it is added to the results. So threads can total the segments first, and change no bit.
+// Long sums of floats are kept in float64. Each segment of a line is scanned from 0, and the sum of
+// those before it is added to the results. So threads can total the segments first, and change no
+// bit.
 #include <algorithm>
 #include <functional>
 #include <optional>
 #include <type_traits>
-#include <utility>
 
 #include "pten/core/kernel_registry.h"
 #include "pten/infermeta/reduce.h"
@@ -17,8 +17,8 @@
 namespace pten::cpu {
 namespace {
 
-// Nothing is read twice, so blocks of columns are shallow and wide, which memory gives fastest.
-constexpr int64_t kMaxRows = 16;
+// Each row of a block of columns is a stream to read and one to write.
+constexpr int64_t kMaxRows = 8;
 
 template <class Sum>
 class Cumsum {
@@ -30,48 +30,39 @@ class Cumsum {
 
   void Run() const {
     grid_.ForEachTile([&](int64_t tile, LineGrid::Buffer* buffer) {
-      grid_.SharesSegments() ? ScanAtOnce(tile) : ScanInOrder(tile, buffer);
+      // Scanning at once reads everything twice, which two threads do not make up for.
+      const bool is_shared = grid_.tile_bytes() >= 4 * kGrainBytes && ctx_.num_threads() > 2;
+      is_shared ? ScanAtOnce(tile) : ScanInOrder(tile, buffer);
     });
   }
 
  private:
-  using LineValues = Sum[LineGrid::kMaxLines];
-
   void ScanInOrder(int64_t tile, LineGrid::Buffer* buffer) const {
-    alignas(kCacheLine) LineValues carries;
-    alignas(kCacheLine) LineValues totals;
-    std::fill_n(carries, grid_.max_lines(), Sum(0));
+    alignas(kCacheLine) Sum memory[LineGrid::kMaxLines];
+    Sum* const carries = grid_.segments() > 1 ? memory : nullptr;
+    if (carries != nullptr) std::fill_n(carries, grid_.max_lines(), Sum(0));
     for (int64_t segment = 0; segment < grid_.segments(); ++segment) {
-      grid_.Visit(tile, segment, {map_.input, map_.output}, buffer, [&](const LineBlock& block) {
-        loop_(block, exclusive_, carries, totals);
-        if (segment + 1 < grid_.segments()) Add(carries, totals, grid_.LinesIn(block), carries);
-      });
+      grid_.Visit(tile, segment, {map_.input, map_.output}, buffer,
+                  [&](const LineBlock& block) { loop_(block, exclusive_, carries, carries); });
     }
   }
 
   void ScanAtOnce(int64_t tile) const {
-    static constexpr LineValues kZeros = {};
-    const int64_t stride = grid_.max_lines();
-    const Scratch<Sum> memory(ctx_, (grid_.segments() + 1) * stride);
-    const auto carries = [&](int64_t segment) { return memory.data() + segment * stride; };
+    const int64_t lines = grid_.max_lines();
+    const Scratch<Sum> memory(ctx_, (grid_.segments() + 1) * lines);
+    const auto carries = [&](int64_t segment) { return memory.data() + segment * lines; };
 
-    int64_t lines = 0;
+    std::ranges::fill(memory, Sum(0));
     grid_.ForEachSegment(tile, {map_.input, nullptr}, [&](int64_t segment, const LineBlock& block) {
-      if (segment == 0) lines = grid_.LinesIn(block);
-      loop_(block, exclusive_, kZeros, carries(segment + 1));
+      loop_(block, exclusive_, nullptr, carries(segment + 1));
     });
-    std::fill_n(carries(0), lines, Sum(0));
-    for (int64_t s = 1; s < grid_.segments(); ++s)
-      Add(carries(s - 1), carries(s), lines, carries(s));
+    for (int64_t s = 1; s < grid_.segments(); ++s) {
+      std::transform(carries(s - 1), carries(s), carries(s), carries(s), std::plus<>());
+    }
     grid_.ForEachSegment(tile, {map_.input, map_.output},
                          [&](int64_t segment, const LineBlock& block) {
-                           alignas(kCacheLine) LineValues unused;
-                           loop_(block, exclusive_, carries(segment), unused);
+                           loop_(block, exclusive_, carries(segment), nullptr);
                          });
-  }
-
-  static void Add(const Sum* carries, const Sum* totals, int64_t lines, Sum* to) {
-    std::transform(carries, carries + lines, totals, to, std::plus<Sum>());
   }
 
   const CPUContext& ctx_;
@@ -84,7 +75,9 @@ class Cumsum {
 template <class T>
 void CumsumOf(const CPUContext& ctx, const LineMap& map, bool exclusive, bool reverse) {
   using Sum = std::conditional_t<std::is_floating_point_v<T>, double, T>;
-  const LineGrid grid(ctx, map, kMaxRows, reverse);
+  // Transposing 8-byte elements costs more than a vector of them saves.
+  const LineGrid grid(
+      ctx, map, {.max_rows = kMaxRows, .transposes_short_rows = sizeof(T) < 8, .reverse = reverse});
   const auto loop = grid.lines_are_rows() ? PT_FOR_TARGET(ctx.simd_target(), Scan<Sum(T)>::Rows)
                                           : PT_FOR_TARGET(ctx.simd_target(), Scan<Sum(T)>::Columns);
   Cumsum<Sum>(ctx, map, grid, loop, exclusive).Run();

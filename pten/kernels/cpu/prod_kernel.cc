@@ -13,9 +13,9 @@ namespace {
 FoldLoops ProductLoopsFor(const CPUContext& ctx, DataType dtype) {
   using enum DataType;
   if (dtype == INT32 || dtype == UINT32) return FoldLoopsFor<funcs::Product, uint32_t>(ctx);
-  if (dtype == INT64 || dtype == UINT64) return BaselineFoldLoops<funcs::Product, uint64_t>();
-  if (dtype == COMPLEX64) return BaselineFoldLoops<funcs::Product, complex64>();
-  if (dtype == COMPLEX128) return BaselineFoldLoops<funcs::Product, complex128>();
+  if (dtype == INT64 || dtype == UINT64) return FoldLoopsFor<funcs::Product, uint64_t>(ctx);
+  if (dtype == COMPLEX64) return FoldLoopsFor<funcs::Product, complex64>(ctx);
+  if (dtype == COMPLEX128) return FoldLoopsFor<funcs::Product, complex128>(ctx);
   if (dtype == FLOAT64) return FoldLoopsFor<funcs::Product, double>(ctx);
   return FoldLoopsFor<funcs::Product, float>(ctx);
 }

@@ -31,7 +31,7 @@ class Softmax {
   Softmax(const CPUContext& ctx, const LineMap& map)
       : ctx_(ctx),
         map_(map),
-        grid_(ctx, map, kMaxRows),
+        grid_(ctx, map, {.max_rows = kMaxRows}),
         by_row_(grid_.lines_are_rows()),
         exponentiate_(PT_FOR_TARGET(ctx.simd_target(), Exponentiate<T>)),
         scale_(PT_FOR_TARGET(ctx.simd_target(), ScaleLines<T>)) {}

@@ -1,5 +1,5 @@
-// The loops of cumsum. Each writes carries[line] plus the running sums of a line, and leaves the
-// sum of all of it, without the carry, in totals[line].
+// The loops of cumsum. Each writes the running sums of a line, plus carries[line], and adds the sum
+// of all of it to totals[line]. Either array may be null, and they may be the same.
 #include <algorithm>
 #include <type_traits>
 
@@ -20,39 +20,71 @@ struct Scan<Sum(T)> {
     for (int64_t row = 0; row < rows; ++row) {
       const T* const from = block.input_row<T>(row);
       T* const to = block.output_row<T>(row);
-      const Sum carry = carries[row];
+      const Sum carry = carries != nullptr ? carries[row] : 0;
       Sum total = 0;
       int64_t i = 0;
 #if HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3
       if constexpr (std::is_floating_point_v<T>) {
         i = cols / 4 * 4;
-        total = ByFours(from, to, i, exclusive, carry);
+        if (i > 0) total = ByFours(from, to, i, exclusive, carry);
       }
 #endif
 #pragma GCC unroll 2
-      for (; i < cols; ++i) to[i] = Step(from[i], exclusive, carry, &total);
-      totals[row] = total;
+      for (; i < cols; ++i) {
+        const Sum before = total;
+        total = static_cast<Sum>(before + from[i]);
+        to[i] = static_cast<T>(carry + (exclusive ? before : total));
+      }
+      if (totals != nullptr) totals[row] = static_cast<Sum>(totals[row] + total);
     }
   }
 
   static void Columns(const LineBlock& block, bool exclusive, const Sum* carries, Sum* totals) {
-    const auto [rows, cols] = block.extent;
-    std::fill_n(totals, cols, Sum(0));
-    for (int64_t row = 0; row < rows; ++row) {
-      const T* const from = block.input_row<T>(row);
-      T* const to = block.output_row<T>(row);
-      const int64_t count = cols;
-#pragma omp simd
-      for (int64_t i = 0; i < count; ++i) to[i] = Step(from[i], exclusive, carries[i], totals + i);
+    const hn::ScalableTag<T> d;
+    int64_t col = 0;
+    if constexpr (kHasVectors) {
+      col = Strips<4>(d, block, col, exclusive, carries, totals);
+      col = Strips<1>(d, block, col, exclusive, carries, totals);
     }
+    Strips<1>(hn::CappedTag<T, 1>(), block, col, exclusive, carries, totals);
   }
 
  private:
-  static HWY_INLINE T Step(T term, bool exclusive, Sum carry, Sum* total) {
-    const Sum before = *total;
-    const auto after = static_cast<Sum>(before + term);
-    *total = after;
-    return static_cast<T>(carry + (exclusive ? before : after));
+  // Does as many strips of kCount vectors as fit from `col` on, and returns where it stopped. The
+  // rows are few, so they are added as `T`, which is twice as fast for float32.
+  template <int64_t kCount, class D>
+  static HWY_INLINE int64_t Strips(D d, LineBlock block, int64_t col, bool exclusive,
+                                   const Sum* carries, Sum* totals) {
+    constexpr auto kLanes = static_cast<int64_t>(hn::MaxLanes(D()));
+    constexpr int64_t kWidth = kCount * kLanes;
+    for (; col + kWidth <= block.extent.cols; col += kWidth) {
+      hn::Vec<D> starts[kCount];
+      hn::Vec<D> sums[kCount];
+      T lanes[kWidth];
+      if (carries != nullptr) std::copy_n(carries + col, kWidth, lanes);
+#pragma GCC unroll 4
+      for (int64_t k = 0; k < kCount; ++k) {
+        starts[k] = carries != nullptr ? hn::LoadU(d, lanes + k * kLanes) : hn::Zero(d);
+        sums[k] = hn::Zero(d);
+      }
+      for (int64_t row = 0; row < block.extent.rows; ++row) {
+        const T* const from = block.input_row<T>(row) + col;
+        T* const to = block.output_row<T>(row) + col;
+#pragma GCC unroll 4
+        for (int64_t k = 0; k < kCount; ++k) {
+          const auto before = sums[k];
+          sums[k] = hn::Add(before, hn::LoadU(d, from + k * kLanes));
+          hn::StoreU(hn::Add(starts[k], exclusive ? before : sums[k]), d, to + k * kLanes);
+        }
+      }
+      if (totals == nullptr) continue;
+#pragma GCC unroll 4
+      for (int64_t k = 0; k < kCount; ++k) hn::StoreU(sums[k], d, lanes + k * kLanes);
+#pragma omp simd
+      for (int64_t i = 0; i < kWidth; ++i)
+        totals[col + i] = static_cast<Sum>(totals[col + i] + lanes[i]);
+    }
+    return col;
   }
 
 #if HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3

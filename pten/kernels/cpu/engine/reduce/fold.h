@@ -21,10 +21,4 @@ FoldLoops FoldLoopsFor(const CPUContext& ctx) {
   return PT_FOR_TARGET(ctx.simd_target(), Fold<Call>::Loops)();
 }
 
-// Compiled for the baseline alone, for an operation that gains little from wider vectors.
-template <class Functor, class T>
-FoldLoops BaselineFoldLoops() {
-  return HWY_STATIC_DISPATCH(Fold<Functor(T, T)>::Loops)();
-}
-
 }  // namespace pten::cpu

@@ -59,7 +59,7 @@ class RowFolder {
       if (extent.cols >= kVectorBytes) {
         return CountTrue(hn::ScalableTag<uint8_t>(), first, row_stride, extent, As<T>(totals));
       }
-    } else if (extent.cols > 8 * Wide::kLanes) {
+    } else if (extent.cols > kShortVectors * Wide::kLanes) {
       return LongRows(first, row_stride, extent, totals);
     }
     const int64_t bytes = extent.cols * kSize;
@@ -84,6 +84,8 @@ class RowFolder {
 
   static constexpr int64_t kSize = sizeof(T);
   static constexpr int64_t kMedium = std::min<int64_t>(kVectorBytes, 32);
+  // The longest row with one running total. An extreme does not round, and has little latency.
+  static constexpr int64_t kShortVectors = funcs::kFlips<Functor> ? 16 : 8;
   static constexpr bool kCounts = std::is_same_v<funcs::Sum(uint64_t, bool), Functor(T, Term)>;
 
   template <int64_t kBytes>

@@ -26,14 +26,14 @@ bool IsShort(const LineShape& shape) {
 
 }  // namespace
 
-LineGrid::LineGrid(const CPUContext& ctx, const LineMap& map, int64_t max_rows, bool reverse)
+LineGrid::LineGrid(const CPUContext& ctx, const LineMap& map, const Options& options)
     : ctx_(ctx),
       shape_(map.shape),
       codec_(ctx.simd_target(), map.dtype, map.dtype),
-      reverse_(reverse) {
+      reverse_(options.reverse) {
   const auto [outer, length, inner] = shape_;
   inner_step_ = inner;
-  if (IsShort(shape_)) {
+  if (IsShort(shape_) && (inner > 1 || options.transposes_short_rows)) {
     layout_ = Layout::kShort;
     depth_ = length;
     outer_step_ = std::min(kBlock / (length * inner) / 8 * 8, kMaxLines / inner);
@@ -45,7 +45,7 @@ LineGrid::LineGrid(const CPUContext& ctx, const LineMap& map, int64_t max_rows, 
     depth_ = EvenPart(length, kBlock / inner);
   } else {
     layout_ = Layout::kColumns;
-    depth_ = EvenPart(length, max_rows);
+    depth_ = EvenPart(length, options.max_rows);
     const int64_t columns = std::clamp(kSegment / depth_, kLeastColumns, kMaxLines);
     inner_step_ = std::min(RoundUp(EvenPart(inner, columns), kMaxLanes), inner);
   }
@@ -56,7 +56,7 @@ LineGrid::LineGrid(const CPUContext& ctx, const LineMap& map, int64_t max_rows, 
 
 void LineGrid::ForEachTile(FunctionRef<void(int64_t, Buffer*)> visit) const {
   const int64_t tiles = CeilDiv(shape_.outer, outer_step_) * tiles_across_;
-  const int64_t grain = OuterGrain(ctx_, tiles, BlockBytes() * segments_);
+  const int64_t grain = OuterGrain(ctx_, tiles, tile_bytes());
   ctx_.ParallelFor(tiles, grain, [&](int64_t begin, int64_t end) {
     Buffer buffer;
     for (int64_t tile = begin; tile < end; ++tile) visit(tile, &buffer);

@@ -30,9 +30,13 @@ class LineGrid {
 
   using Buffer = Scratch<std::byte>;  // One thread's. It is allocated at first use.
 
-  // If lines are columns, a segment has at most `max_rows`. With `reverse`, the lines run
-  // backwards.
-  LineGrid(const CPUContext& ctx, const LineMap& map, int64_t max_rows, bool reverse = false);
+  struct Options {
+    int64_t max_rows;  // Of a segment, if lines are columns.
+    bool transposes_short_rows = true;
+    bool reverse = false;  // Whether the lines run backwards.
+  };
+
+  LineGrid(const CPUContext& ctx, const LineMap& map, const Options& options);
 
   // Whether each line is a row of its blocks, or else a column.
   bool lines_are_rows() const { return layout_ == Layout::kRows || layout_ == Layout::kThin; }
@@ -42,16 +46,12 @@ class LineGrid {
 
   int64_t max_lines() const { return outer_step_ * inner_step_; }
   int64_t segments() const { return segments_; }
+  int64_t tile_bytes() const { return BlockBytes() * segments_; }
 
   // The threads go to the tiles if there are enough of them, and are else left for the segments.
   void ForEachTile(FunctionRef<void(int64_t tile, Buffer* buffer)> visit) const;
   void ForEachSegment(int64_t tile, Pass pass,
                       FunctionRef<void(int64_t segment, const LineBlock& block)> visit) const;
-
-  // Whether a tile is worth several threads, and has them here and now.
-  bool SharesSegments() const {
-    return BlockBytes() * segments_ >= 4 * kGrainBytes && ctx_.num_threads() > 1;
-  }
 
   void Visit(int64_t tile, int64_t segment, Pass pass, Buffer* buffer,
              FunctionRef<void(const LineBlock& block)> visit) const;

@@ -1,22 +1,14 @@
 // RowFinder and ColumnRacer.
 #include <algorithm>
+#include <cmath>
 #include <type_traits>
 
 #include "pten/kernels/cpu/engine/bytes-inl.h"
+#include "pten/kernels/cpu/engine/prefetch.h"
 #include "pten/kernels/cpu/engine/reduce/locate_loops.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace pten::cpu::HWY_NAMESPACE {
-
-template <class D, class T>
-HWY_INLINE hn::Mask<D> Matches(D d, const T* terms, hn::Vec<D> target) {
-  const auto vector = hn::LoadU(d, terms);
-  if constexpr (std::is_floating_point_v<T>) {
-    return hn::Or(hn::Eq(vector, target), hn::IsNaN(vector));
-  } else {
-    return hn::Eq(vector, target);
-  }
-}
 
 // The rows have at least a vector each. The last vector overlaps the one before it.
 template <class D, class T = hn::TFromD<D>>
@@ -25,19 +17,27 @@ HWY_INLINE void FindWith(D d, TermRows rows, const T* targets, int64_t* position
   const int64_t last = rows.extent.cols - kLanes;
   for (int64_t i = 0; i < rows.extent.rows; ++i) {
     const T* const row = As<T>(rows.first + i * rows.stride);
+    if (std::is_floating_point_v<T> && std::isnan(targets[i])) [[unlikely]] {
+      int64_t at = 0;
+      while (at + 1 < rows.extent.cols && !std::isnan(row[at])) ++at;
+      positions[i] = at;
+      continue;
+    }
     const auto target = hn::Set(d, targets[i]);
+    const auto matches = [&](int64_t from)
+                             HWY_ATTR { return hn::Eq(hn::LoadU(d, row + from), target); };
     int64_t at = 0;
     // A second loop costs a second mispredicted exit, which only a long row repays.
     for (; last >= 16 * kLanes && at + 4 * kLanes <= last; at += 4 * kLanes) {
-      auto found = Matches(d, row + at, target);
-#pragma GCC unroll 3
-      for (int64_t k = 1; k < 4; ++k)
-        found = hn::Or(found, Matches(d, row + at + k * kLanes, target));
+      // Memory would else be idle, so it is asked for the next rows.
+      Prefetch(row + at, rows.extent.rows * rows.stride, 4 * kLanes);
+      const auto found = hn::Or(hn::Or(matches(at), matches(at + kLanes)),
+                                hn::Or(matches(at + 2 * kLanes), matches(at + 3 * kLanes)));
       if (!hn::AllFalse(d, found)) break;
     }
-    while (at < last && hn::AllFalse(d, Matches(d, row + at, target))) at += kLanes;
+    while (at < last && hn::AllFalse(d, matches(at))) at += kLanes;
     at = std::min(at, last);
-    positions[i] = at + std::max<int64_t>(hn::FindFirstTrue(d, Matches(d, row + at, target)), 0);
+    positions[i] = at + std::max<int64_t>(hn::FindFirstTrue(d, matches(at)), 0);
   }
 }
 

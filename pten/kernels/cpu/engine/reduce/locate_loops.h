@@ -17,7 +17,8 @@ struct TermRows {
   Extent extent;
 };
 
-// positions[row] = the first column that is NaN or equals targets[row]. There must be one.
+// positions[row] = the first column that equals targets[row], or is NaN as that is. There must be
+// one.
 using RowFinder = void (*)(TermRows rows, const std::byte* targets, int64_t* positions);
 
 // For each column, its least term so far, flipped, and the step at which that came. The steps are

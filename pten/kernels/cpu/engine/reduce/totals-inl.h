@@ -85,6 +85,13 @@ struct Totals {
   }
 
   HWY_INLINE void Join(Totals other) {
+    if constexpr (funcs::kFlips<Functor> && std::is_floating_point_v<T> && kBytes < 16) {
+      // In less than a vector, the compiler would make branches of the comparisons.
+      auto whole = Repeated(std::make_index_sequence<16 / sizeof(T)>());
+      whole.Join(other.Repeated(std::make_index_sequence<16 / sizeof(T)>()));
+      *this = Load(&whole);
+      return;
+    }
     Lane mine[kLanes];
     Lane others[kLanes];
     Store(mine);
@@ -132,6 +139,11 @@ struct Totals {
   HWY_INLINE Totals Halves(Totals next, std::index_sequence<kLane...> /*lanes*/) const {
     return {
         __builtin_shufflevector(bits, next.bits, (kLane + (kLane / kHalf + kWhich) * kHalf)...)};
+  }
+
+  template <size_t... kLane>
+  HWY_INLINE Totals<Functor, T, 16> Repeated(std::index_sequence<kLane...> /*lanes*/) const {
+    return {typename Totals<Functor, T, 16>::Bits{bits[kLane % kLanes]...}};
   }
 
   Bits bits;

@@ -12,7 +12,7 @@
 namespace pten::gpu {
 namespace {
 
-constexpr int64_t kRun = 4 * kLineRun;
+constexpr int64_t kRun = int64_t{4} * kLineRun;
 
 // The least rank wins.
 class Ranking {
