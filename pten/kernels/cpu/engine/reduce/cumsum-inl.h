@@ -72,9 +72,10 @@ struct Scan<Sum(T)> {
         T* const to = block.output_row<T>(row) + col;
 #pragma GCC unroll 4
         for (int64_t k = 0; k < kCount; ++k) {
-          const auto before = sums[k];
-          sums[k] = hn::Add(before, hn::LoadU(d, from + k * kLanes));
-          hn::StoreU(hn::Add(starts[k], exclusive ? before : sums[k]), d, to + k * kLanes);
+          const auto terms = hn::LoadU(d, from + k * kLanes);
+          if (exclusive) hn::StoreU(hn::Add(starts[k], sums[k]), d, to + k * kLanes);
+          sums[k] = hn::Add(sums[k], terms);
+          if (!exclusive) hn::StoreU(hn::Add(starts[k], sums[k]), d, to + k * kLanes);
         }
       }
       if (totals == nullptr) continue;
@@ -104,7 +105,8 @@ struct Scan<Sum(T)> {
       const auto evens = hn::InterleaveLower(d, hn::Zero(d), terms);  // 0, a, 0, c.
       const auto in_pairs = terms + evens;                            // a, a + b, c, c + d.
       const auto pairs = hn::InterleaveUpper(d, in_pairs, in_pairs);  // a + b twice, c + d twice.
-      const auto own = (exclusive ? evens : in_pairs) + hn::ConcatLowerLower(d, pairs, hn::Zero(d));
+      const auto earlier = hn::ConcatLowerLower(d, pairs, hn::Zero(d));
+      const auto own = exclusive ? earlier + evens : earlier + in_pairs;
       const auto sums = hn::Set(d, carry) + (total + own);
       if constexpr (std::is_same_v<T, float>) {
         hn::StoreU(hn::DemoteTo(stored, sums), stored, to + i);
