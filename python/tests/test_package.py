@@ -81,7 +81,8 @@ pten.add(x)
     assert re.findall(r":(\d+): error", output) == ["6", "7"]
 
 
-def test_the_examples_in_the_docs_run() -> None:
-    examples = re.findall(r"(?s)```python\n(.*?)```", (ROOT / "docs/python.md").read_text())
+@pytest.mark.parametrize("page", ["python.md", "jobs.md"])
+def test_the_examples_in_the_docs_run(page):
+    examples = re.findall(r"(?s)```python\n(.*?)```", (ROOT / "docs" / page).read_text())
     assert examples
     exec("".join(examples), {})
