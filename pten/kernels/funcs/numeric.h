@@ -93,32 +93,26 @@ struct RoundToDecimals {
 };
 
 // As in IEEE 754: -0 is below 0, and a NaN wins.
-struct Minimum {
+template <bool kGreatest>
+struct Extremum {
   template <class T>
   PT_HOST_DEVICE T operator()(T x, T y) const {
-    const T first = x < y ? x : y;
+    const T chosen = (kGreatest ? y < x : x < y) ? x : y;
     if constexpr (std::is_integral_v<T>) {
-      return first;
+      return chosen;
     } else {
-      // The two differ only for zeros, where a sign bit should win, and beside a NaN, whose bits
-      // do.
+      // That is y for a tie or a NaN, so x adds its say in the sign, and its bits if it is a NaN.
       using Bits = std::conditional_t<sizeof(T) == 4, uint32_t, uint64_t>;
-      const T second = y < x ? y : x;
-      return detail::BitCast<T>(detail::BitCast<Bits>(first) | detail::BitCast<Bits>(second));
+      constexpr Bits kMagnitude = ~Bits{0} >> 1;
+      const auto bits = detail::BitCast<Bits>(chosen);
+      const auto own = detail::BitCast<Bits>(x);
+      const Bits ordered = kGreatest ? bits & (own | kMagnitude) : bits | (own & ~kMagnitude);
+      return detail::BitCast<T>(ordered | (std::isnan(x) ? own : 0));
     }
   }
 };
-
-struct Maximum {
-  template <class T>
-  PT_HOST_DEVICE T operator()(T x, T y) const {
-    if constexpr (std::is_integral_v<T>) {
-      return x > y ? x : y;
-    } else {
-      return -Minimum()(-x, -y);
-    }
-  }
-};
+using Maximum = Extremum<true>;
+using Minimum = Extremum<false>;
 
 template <class T>
 struct Clip {

@@ -297,7 +297,7 @@ TEST(Numeric, ScalesBeforeOrAfterTheBias) {
 }
 
 TEST(Numeric, RoundsToDecimals) {
-  const Tensor x = ToTensor<double>({1.25, -0.04, 135, 1e308, -INFINITY, NAN});
+  const Tensor x = ToTensor<double>({1.25, -0.04, 135, 1e308, -HUGE_VAL, std::nan("")});
   const auto expect = [&](int decimals, const std::vector<Number>& values) {
     ExpectGives(FromValues(FLOAT64, values), [&] { return round(x, decimals); });
   };
