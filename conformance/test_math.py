@@ -70,7 +70,7 @@ def assert_each_close(actual, expected):
 
 
 def plus_zero(tensor):
-    """Without -0, where the peers' sign is that of whichever operand came first."""
+    """Without -0, for a peer that gives a zero either sign."""
     array = to_numpy(tensor)
     return np.where(array == 0, np.zeros_like(array), array)
 
@@ -85,6 +85,8 @@ def test_exact_functions(case, peer, name):
     actual, expected = getattr(pten, name)(case.tensor(x)), expected_of(peer, name, x)
     if (peer, name) in [(by_torch, "relu"), (by_paddle, "neg")]:
         actual, expected = plus_zero(actual), plus_zero(expected)
+    if (peer, name) == (by_torch, "neg") and x.dtype.kind == "c":  # Its vectors subtract from 0.
+        actual, expected = to_numpy(actual) + 0, expected + 0
     assert_equal(actual, expected)
 
 

@@ -16,6 +16,10 @@ class Methods:
 
     __slots__ = ()
 
+    if TYPE_CHECKING:  # As at the end of this file.
+
+        def __getattr__(self, name: str) -> Any: ...
+
 
 def _described(function: Function, op: _schema.Operator, doc: str | None) -> Function:
     function.__name__ = function.__qualname__ = op.name

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Any, SupportsIndex, TypeVar, final
+from typing import TYPE_CHECKING, Any, SupportsIndex, final
 
 from pten import _core
 from pten import _operators as ops
@@ -12,8 +12,6 @@ from pten._typing import DType, Integers, Operand
 
 if TYPE_CHECKING:
     from numpy.typing import DTypeLike, NDArray
-
-Result = TypeVar("Result")
 
 
 def _takes_operand(self: Tensor, other: object) -> bool:
@@ -26,13 +24,9 @@ def _takes_bools(self: Tensor, other: object) -> bool:
     return is_bool and self.dtype == "bool"
 
 
-def _divmod(x: Operand, y: Operand) -> tuple[Tensor, Tensor]:
-    return ops.floor_divide(x, y), ops.remainder(x, y)
-
-
 def _binary(
-    op: Callable[..., Result], takes: Callable[[Tensor, object], bool] = _takes_operand
-) -> tuple[Callable[[Tensor, Operand], Result], ...]:
+    op: Callable[..., Tensor], takes: Callable[[Tensor, object], bool] = _takes_operand
+) -> tuple[Callable[[Tensor, Operand], Tensor], ...]:
     """The plain, reflected and in-place methods of an operator."""
     return (
         lambda self, other: op(self, other) if takes(self, other) else NotImplemented,
@@ -114,7 +108,6 @@ class Tensor(_core.TensorBase, ops.Methods):
     __truediv__, __rtruediv__, __itruediv__ = _binary(ops.divide)
     __floordiv__, __rfloordiv__, __ifloordiv__ = _binary(ops.floor_divide)
     __mod__, __rmod__, __imod__ = _binary(ops.remainder)
-    __divmod__, __rdivmod__ = _binary(_divmod)[:2]
     __pow__, __rpow__, __ipow__ = _binary(ops.pow)
     __matmul__, __rmatmul__ = _binary(ops.matmul)[:2]
     __lt__, __gt__ = _binary(ops.less_than)[:2]
@@ -125,6 +118,12 @@ class Tensor(_core.TensorBase, ops.Methods):
     __and__, __rand__, __iand__ = _binary(ops.logical_and, _takes_bools)
     __or__, __ror__, __ior__ = _binary(ops.logical_or, _takes_bools)
     __xor__, __rxor__, __ixor__ = _binary(ops.logical_xor, _takes_bools)
+
+    def __divmod__(self, other: Operand) -> tuple[Tensor, Tensor]:
+        return self // other, self % other
+
+    def __rdivmod__(self, other: Operand) -> tuple[Tensor, Tensor]:
+        return ops.floor_divide(other, self), ops.remainder(other, self)
 
     def __pos__(self) -> Tensor:
         return self

@@ -53,6 +53,7 @@ def test_builtin_functions() -> None:
     assert abs(+x).tolist() == [2.5, 1.25]
     assert (round(x).tolist(), round(x, 1).tolist()) == ([-2, 1], [-2.5, 1.2])
     assert [part.tolist() for part in divmod(x, 2)] == [[-2, 0], [1.5, 1.25]]
+    assert [part.tolist() for part in divmod(2, x)] == [[-1, 1], [-0.5, 0.75]]
 
 
 def test_a_divisor_need_not_fit_in_an_integer_dtype() -> None:
