@@ -12,6 +12,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from time import monotonic
 
+from . import libraries
 from .outcome import NO_CARD, Outcome, Status, Unfinished
 from .stages import STAGES, Run
 
@@ -52,6 +53,8 @@ def _prepare_environment(run: Run) -> None:
     os.environ.update(PYTHONUNBUFFERED="1", PYTHONSAFEPATH="1", PYTEST_DISABLE_PLUGIN_AUTOLOAD="1")
     if run.is_rehearsal:
         os.environ["CUDA_VISIBLE_DEVICES"] = ""
+    if not os.environ.get("PTEN_CUBLAS") and (cublas := libraries.find_cublas()):
+        os.environ["PTEN_CUBLAS"] = str(cublas)
 
 
 def _find_card(run: Run) -> str | None:
@@ -101,6 +104,7 @@ def main(bundle: Path, arguments: list[str]) -> int:
 
     run.deadline = start + options.seconds / 10
     with (options.logs / "probe.log").open("w") as run.log:
+        print("cuBLAS:", os.environ.get("PTEN_CUBLAS") or "left to the loader", file=run.log)
         card = _find_card(run)
     if run.is_rehearsal:
         title = f"A rehearsal of pten {commit} on the CPU: no card was used"

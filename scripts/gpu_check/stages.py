@@ -1,6 +1,5 @@
 """The stages of a check, each a function from the run to its outcome."""
 
-import os
 import re
 import shutil
 import sys
@@ -122,7 +121,7 @@ def run_slow_tests(run: Run) -> Outcome:
 
 
 def _sanitizer() -> str:
-    toolkit = Path(os.environ.get("CUDA_HOME", "/usr/local/cuda"), "bin")
+    toolkit = libraries.toolkit() / "bin"
     found = shutil.which("compute-sanitizer") or shutil.which("compute-sanitizer", path=toolkit)
     if found is None:
         raise Unfinished(Status.CANNOT_RUN, f"no compute-sanitizer on the PATH or in {toolkit}")

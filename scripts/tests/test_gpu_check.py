@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from gpu_check import bundle as bundling
-from gpu_check import gtest
+from gpu_check import gtest, libraries
 
 # Runs what follows its options as a child, as the real one does.
 SANITIZER = """
@@ -241,6 +241,30 @@ def test_the_bundle_carries_its_libraries(machine):
         (folder / "libown.so").unlink()
         assert machine.run("--stages libraries") == (1, {"libraries": "FAILED"})
         assert reason in machine.summary
+
+
+def test_names_a_cublas_that_the_loader_would_not_find(machine):
+    machine.write("bundle/bench/gpu/__main__.py", "import os; print(os.getenv('PTEN_CUBLAS'))")
+
+    def chosen(**variables):
+        machine.run("--stages benchmark", PYTHONPATH=machine.root / "site", **variables)
+        return machine.summary.splitlines()[-1]
+
+    machine.write("site/nvidia/cublas/lib/libcublas.so.12", "")
+    machine.write("lib64/libcublas.so.13", "")
+    assert chosen() == str(machine.root / "site/nvidia/cublas/lib/libcublas.so.12")
+    newer = machine.write("site/nvidia/cu13/lib/libcublas.so.13", "")
+    assert chosen() == str(newer)
+    assert chosen(PTEN_CUBLAS="own.so") == "own.so"
+
+
+def test_falls_back_on_the_toolkits_cublas(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "path", [])
+    monkeypatch.setenv("CUDA_HOME", str(tmp_path))
+    assert libraries.find_cublas() is None
+    (tmp_path / "lib64").mkdir()
+    (tmp_path / "lib64/libcublas.so.13").touch()
+    assert libraries.find_cublas() == tmp_path / "lib64/libcublas.so.13"
 
 
 def test_a_bundle_that_is_too_large_is_refused(machine):
