@@ -172,8 +172,9 @@ void NmsInferMeta(const MetaTensor& boxes, double iou_threshold,
   if (categories) {
     PT_CHECK(category_idxs, kInvalidArgument, "categories {} needs category_idxs", *categories);
   }
-  if (top_k)
+  if (top_k) {
     PT_CHECK(*top_k >= 0, kInvalidArgument, "top_k must not be negative, but is {}", *top_k);
+  }
   *out = MetaTensor(INT64, {kUnknownDim});
 }
 

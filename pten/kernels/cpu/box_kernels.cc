@@ -113,15 +113,17 @@ template <class T>
       {nullptr, ConvertUprightBoxes<kXyxy, kXywh, T>, ConvertUprightBoxes<kXyxy, kCxcywh, T>},
       {ConvertUprightBoxes<kXywh, kXyxy, T>, nullptr, ConvertUprightBoxes<kXywh, kCxcywh, T>},
       {ConvertUprightBoxes<kCxcywh, kXyxy, T>, ConvertUprightBoxes<kCxcywh, kXywh, T>, nullptr}};
-  if (!IsRotated(from))
+  if (!IsRotated(from)) {
     return kLoops[static_cast<int>(from)][static_cast<int>(to)](boxes, count, out);
+  }
   const auto convert = [&](BoxFormat given, BoxFormat wanted) {
     for (int64_t i = 0; i < count; ++i) {
       funcs::ConvertRotated(given, wanted, boxes + i * BoxSize(given), out + i * BoxSize(wanted));
     }
   };
   // Of the work for the other pairs, this one needs half, and constants let the compiler see that.
-  from == kXyxyxyxy&& to == kXywhr ? convert(kXyxyxyxy, kXywhr) : convert(from, to);
+  if (from == kXyxyxyxy && to == kXywhr) return convert(kXyxyxyxy, kXywhr);
+  convert(from, to);
 }
 
 template <class T, class Context>
