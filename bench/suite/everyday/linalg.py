@@ -16,6 +16,17 @@ def matmul(make: Inputs, x_shape: Shape, y_shape: Shape) -> Problem:
     )
 
 
+def dot(make: Inputs, shape: Shape) -> Problem:
+    return calls(
+        {"x": make.uniform(make.sizes(shape)), "y": make.uniform(make.sizes(shape))},
+        is_exact=False,
+        torch="torch.linalg.vecdot(x, y)",
+        pten="pten.dot(x, y)",
+        numpy="np.einsum('ij,ij->i', x, y)",
+        paddle="paddle.dot(x, y)",
+    )
+
+
 def affine_grid(make: Inputs, images: int, sizes: Shape) -> Problem:
     images, _, *sizes = shape = make.batched([images, 1, *sizes])
     return calls(
@@ -32,6 +43,11 @@ FAMILIES: dict[str, dict[str, Workload]] = {
     "matmul": {
         "mask_prototypes": of(matmul, [100, 32], [32, 25600]),
         "linear": of(matmul, [4, 197, 768], [768, 768]),
+        "transforms": of(matmul, [20000, 4, 4], [20000, 4, 4]),
+    },
+    "dot": {
+        "normals": of(dot, [50000, 3]),
+        "descriptors": of(dot, [20000, 32]),
     },
     "affine_grid": {
         "images": of(affine_grid, 8, [224, 224]),

@@ -34,6 +34,15 @@ constexpr int64_t kDotSide = 4096;
 // Up to here, a loop is done before BLAS has checked its arguments.
 constexpr int64_t kShortDot = 16;
 
+// So it is for many matrices of up to this many multiply-adds, such as a transform for each point.
+constexpr int64_t kTinyProducts = 64;
+constexpr int64_t kManyMatrices = 16;
+
+bool AreManyAndTiny(const MatrixProducts& job) {
+  return job.batches.innermost().size >= kManyMatrices && job.x.cols <= kShortDot &&
+         job.x.rows * job.y.cols <= kTinyProducts / job.x.cols;
+}
+
 struct Tile {
   int64_t rows, cols, depth;
 };
@@ -76,11 +85,16 @@ class Factor {
     return data_ + batch + row * matrix_.row_stride + col * matrix_.col_stride;
   }
 
-  [[gnu::noinline]] BlasMatrix<T> Block(const Element* first, int64_t rows, int64_t cols,
-                                        T* buffer) const {
+  BlasMatrix<T> Block(const Element* first, int64_t rows, int64_t cols, T* buffer) const {
     if constexpr (!kIsHalf<Element>) {
       if (!is_staged_) return {first, layout_.transposed, static_cast<int>(layout_.leading)};
     }
+    return Staged(first, rows, cols, buffer);
+  }
+
+ private:
+  [[gnu::noinline]] BlasMatrix<T> Staged(const Element* first, int64_t rows, int64_t cols,
+                                         T* buffer) const {
     const bool by_columns =
         cols == 1 || (rows > 1 && std::abs(matrix_.row_stride) < std::abs(matrix_.col_stride));
     const Matrix block = by_columns ? Sized(rows, cols).Transposed() : Sized(rows, cols);
@@ -91,7 +105,6 @@ class Factor {
     return {buffer, by_columns, static_cast<int>(block.cols)};
   }
 
- private:
   Matrix Sized(int64_t rows, int64_t cols) const {
     return {rows, cols, matrix_.row_stride, matrix_.col_stride};
   }
@@ -116,7 +129,11 @@ class Multiplier {
   Multiplier(const CPUContext& ctx, const MatrixProducts& job, Element* out)
       : ctx_(ctx), job_(job), out_(out) {}
 
-  void Run() const { job_.y.cols == 1 ? RunDots() : RunTiles(); }
+  void Run() const {
+    const bool are_dots = job_.y.cols == 1;
+    if (are_dots && job_.x.cols > kDotSide) return RunLongDots();
+    are_dots || AreManyAndTiny(job_) ? RunDots() : RunTiles();
+  }
 
  private:
   using T = ComputeType<Element>;
@@ -186,15 +203,41 @@ class Multiplier {
     }
   }
 
+  // An item is a run of matrices along the innermost batch axis. They are too small to repay a loop
+  // each, so each element of the result is computed for the whole run at once.
   void RunDots() const {
+    Batches outer = job_.batches;
+    const Batches::Axis axis = outer.TakeInnermost();
+    const int64_t products = job_.x.rows * job_.y.cols * job_.x.cols;
+    const int64_t run = std::min(kDotSide / products, axis.size);
+    const int64_t runs = CeilDiv(axis.size, run);
+    ForEach(outer.count() * runs, {1, 1, run * products},
+            [&](int64_t item, const Buffers& buffers) {
+              const Batches::Offsets batch = outer[item / runs];
+              const int64_t first = item % runs * run;
+              Element* out = out_ + batch.out + first * axis.step.out;
+              for (int64_t row = 0; row < job_.x.rows; ++row) {
+                for (int64_t col = 0; col < job_.y.cols; ++col) {
+                  WriteDots(x_.At(batch.x + first * axis.step.x, row, 0),
+                            y_.At(batch.y + first * axis.step.y, 0, col),
+                            {std::min(run, axis.size - first), axis.step}, buffers, out++);
+                }
+              }
+            });
+  }
+
+  [[gnu::noinline]] void WriteDots(const Element* x, const Element* y, Batches::Axis axis,
+                                   const Buffers& buffers, Element* out) const {
+    for (int64_t i = 0; i < axis.size; ++i) {
+      out[i * axis.step.out] =
+          Convert<Element>(Dot(x + i * axis.step.x, y + i * axis.step.y, job_.x.cols, buffers));
+    }
+  }
+
+  // A few long products are cut into sections for the threads.
+  void RunLongDots() const {
     const int64_t count = job_.batches.count();
     const int64_t length = job_.x.cols;
-    if (length <= kDotSide) {
-      return ForEach(count, {1, 1, length}, [&](int64_t i, const Buffers& buffers) {
-        out_[i] = Convert<Element>(Dot(job_.batches[i], 0, length, buffers));
-      });
-    }
-    // A few long products are cut into sections for the threads.
     const int64_t section = RoundUp(CeilDiv(length, CeilDiv(4 * kMaxCallers, count)), kDotSide);
     const int64_t sections = CeilDiv(length, section);
     const Scratch<Wide> parts(ctx_, count * sections);
@@ -203,7 +246,8 @@ class Multiplier {
       const int64_t begin = item % sections * section;
       Wide sum = 0;
       for (int64_t k = begin; k < std::min(begin + section, length); k += kDotSide) {
-        sum += Dot(batch, k, std::min(kDotSide, length - k), buffers);
+        sum += Dot(x_.At(batch.x, 0, k), y_.At(batch.y, k, 0), std::min(kDotSide, length - k),
+                   buffers);
       }
       parts[item] = sum;
     });
@@ -213,18 +257,18 @@ class Multiplier {
     }
   }
 
-  [[gnu::noinline]] Wide Dot(const Batches::Offsets& batch, int64_t first, int64_t count,
-                             const Buffers& buffers) const {
+  // Of the row that begins at `x` and the column that begins at `y`.
+  [[gnu::always_inline]] Wide Dot(const Element* x, const Element* y, int64_t count,
+                                  const Buffers& buffers) const {
     if constexpr (!kIsComplex<T>) {
       if (count > kShortDot) {
-        return blas_.Dot(static_cast<int>(count),
-                         x_.Block(x_.At(batch.x, 0, first), 1, count, buffers.x).data,
-                         y_.Block(y_.At(batch.y, first, 0), count, 1, buffers.y).data);
+        return blas_.Dot(static_cast<int>(count), x_.Block(x, 1, count, buffers.x).data,
+                         y_.Block(y, count, 1, buffers.y).data);
       }
     }
     Wide sum = 0;
-    for (int64_t k = first; k < first + count; ++k) {
-      sum += Convert<Wide>(*x_.At(batch.x, 0, k)) * Convert<Wide>(*y_.At(batch.y, k, 0));
+    for (int64_t k = 0; k < count; ++k) {
+      sum += Convert<Wide>(x[k * job_.x.col_stride]) * Convert<Wide>(y[k * job_.y.row_stride]);
     }
     return sum;
   }

@@ -13,9 +13,19 @@ bool IsAlignedToElement(const DenseTensor& tensor) {
   return reinterpret_cast<uintptr_t>(tensor.unchecked_data()) % SizeOf(tensor.dtype()) == 0;
 }
 
+// cuBLAS does not promise to take a negative step from one matrix to the next.
+bool StepsBackwards(const DenseTensor& tensor) {
+  for (int axis = 0; axis < tensor.dims().size(); ++axis) {
+    if (tensor.dims()[axis] > 1 && tensor.strides()[axis] < 0) return true;
+  }
+  return false;
+}
+
 // `factor`, or a copy that cuBLAS can read. A batch axis that is broadcast stays so.
 DenseTensor Readable(const GPUContext& ctx, const DenseTensor& factor) {
-  if (Matrix::Of(factor).layout() && IsAlignedToElement(factor)) return factor;
+  if (Matrix::Of(factor).layout() && !StepsBackwards(factor) && IsAlignedToElement(factor)) {
+    return factor;
+  }
   DDim distinct = factor.dims();
   for (int axis = 0; axis < distinct.size() - 2; ++axis) {
     if (factor.strides()[axis] == 0) distinct[axis] = 1;

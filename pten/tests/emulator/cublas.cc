@@ -143,7 +143,8 @@ Status cublasGemmStridedBatchedEx_64(cublas::Handle handle, cublas::Operation tr
   }
   if (b_type != a_type || c_type != a_type) return Status::kNotSupported;
   if (std::min({m, n, k, batch_count}) == 0) Fault("cuBLAS is called for nothing");
-  if (batch_count > 1 && std::abs(c_stride) < m * n) Fault("the results of cuBLAS overlap");
+  if (a_stride < 0 || b_stride < 0) Fault("cuBLAS may not take a negative stride");
+  if (batch_count > 1 && c_stride < m * n) Fault("the results of cuBLAS overlap");
   switch (a_type) {
     case cublas::Type::kFloat16:
       return gemm.Queue<float16, float>(handle, alpha, beta);

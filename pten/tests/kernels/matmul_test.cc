@@ -136,6 +136,26 @@ TEST(Matmul, JoinsTilesAndStagedBlocks) {
   }
 }
 
+TEST(Matmul, TakesManyTinyMatrices) {
+  for (const DataType dtype : {FLOAT16, FLOAT64, COMPLEX64}) {
+    EXPECT_TRUE(Multiplies({{17, 2, 3}, {17, 3, 4}, {17, 2, 4}}, dtype));
+  }
+  // Several runs, of which the last is short, under an outer axis.
+  const Case cases[] = {{{2, 1, 4, 4}, {70, 4, 4}, {2, 70, 4, 4}},
+                        {{300, 4, 4}, {300, 4, 1}, {300, 4, 1}},
+                        {{2, 1, 1, 20}, {210, 20, 1}, {2, 210, 1, 1}}};
+  for (const Case& test : cases) {
+    EXPECT_TRUE(Multiplies(test, FLOAT32, {kContiguous, kFlipped})) << test.x;
+  }
+}
+
+TEST(Matmul, TakesABatchThatRunsBackwards) {
+  const Tensor all = ToTensor<float>({1, 2, 3, 4, 5, 6, 7, 8}, {2, 2, 2});
+  const Tensor x = from_blob(all.data<float>() + 4, {2, 2, 2}, FLOAT32,
+                             {.strides = {-4, 2, 1}, .place = TestPlace()});
+  EXPECT_THAT(matmul(x, all).to_vector<float>(), ElementsAre(23, 34, 31, 46, 19, 22, 43, 50));
+}
+
 // Some of OpenBLAS's routines do, for some remainders of their unrolled loops.
 TEST(Matmul, ReadsNothingPastItsFactors) {
   SKIP_UNLESS_CPU();
@@ -235,6 +255,10 @@ TEST(Dot, TakesEachDtypeAndLength) {
     }
   }
   EXPECT_TRUE(MatchesReference(kDot, {Factor(FLOAT32, {3, 20}, 1), Factor(FLOAT32, {3, 20}, 2)}));
+  for (const DDim& shape : {DDim{1400, 3}, DDim{210, 20}}) {
+    EXPECT_TRUE(MatchesReference(kDot, {Factor(FLOAT32, shape, 1), Factor(FLOAT32, shape, 2)},
+                                 {kContiguous, kStepped}));
+  }
 }
 
 TEST(Dot, StaysAccurateOnTheCpuAtAnyLength) {

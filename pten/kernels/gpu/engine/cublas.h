@@ -7,8 +7,9 @@
 
 namespace pten::gpu {
 
-// Queues the products on the context's stream. Both factors have a BLAS layout, and all three
-// tensors are aligned to the size of an element. Throws Unavailable if there is no library.
+// Queues the products on the context's stream. Both factors have a BLAS layout and no negative
+// stride, and all three tensors are aligned to the size of an element. Throws Unavailable if there
+// is no library.
 void MultiplyWithCublas(const GPUContext& ctx, MatrixProducts job, const DenseTensor& out);
 
 }  // namespace pten::gpu
