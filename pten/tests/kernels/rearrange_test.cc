@@ -206,6 +206,13 @@ TEST(Pad, ManyRowsAndThreads) {
   CheckPad(RandomBits(COMPLEX128, {2, 4'201}), {0, 1, 5, 2}, kCircular, {Form::kContiguous});
 }
 
+TEST(Pad, StreamsALargeResult) {
+  SKIP_UNLESS_CPU();
+  const Array x = RandomBits(INT64, {1'703, 1'001});
+  const CPUScope scope({.max_threads = 1});
+  EXPECT_TRUE(Holds(pad(TensorOf(x), {0, 0, 3, 0}), Concatenate({Array(INT64, {1'703, 3}), x}, 1)));
+}
+
 TEST(Pad, NeedsLittleScratch) {
   SKIP_UNLESS_CPU();
   const Tensor x = Full({1 << 11, 1 << 10}, 1);

@@ -9,7 +9,7 @@
 
 #include "pten/core/ceil_div.h"
 #include "pten/kernels/cpu/engine/copy.h"
-#include "pten/kernels/cpu/engine/streaming.h"
+#include "pten/kernels/cpu/engine/streamed_copy.h"
 
 #define HWY_TARGET_INCLUDE "pten/kernels/cpu/engine/join-inl.h"
 #include "pten/backends/cpu/simd.h"
@@ -122,9 +122,7 @@ void CopyBands(const CPUContext& ctx, const JoinPlan& plan, const DenseTensor& o
   const Tiling tiling({plan.rows, plan.cols}, TileFor(plan, size));
   const PatchCopier copy = PatchCopierFor(target, static_cast<size_t>(size));
   const Patch result = {out.unchecked_data(), plan.cols * size, size};
-  // The inputs are as large as the result, and a second thread may bring an L3 cache of its own.
-  const bool streams = target >= SimdTarget::kAvx2 && out.numel() * size >= CacheBytes() / 2 &&
-                       (out.numel() * size >= CacheBytes() || ctx.num_threads() == 1);
+  const bool streams = IsWorthStreamingCopy(ctx, out);
 
   ctx.ParallelFor(tiling.size(), tiling.grain(size), [&](int64_t begin, int64_t end) {
     std::optional<Streamer> streamer;

@@ -5,10 +5,12 @@
 
 #include <algorithm>
 #include <cstring>
+#include <optional>
 #include <span>
 #include <utility>
 
-#include "pten/kernels/cpu/engine/tiles.h"
+#include "pten/kernels/cpu/engine/copy.h"
+#include "pten/kernels/cpu/engine/streamed_copy.h"
 #include "pten/kernels/views.h"
 
 #define HWY_TARGET_INCLUDE "pten/kernels/cpu/engine/pad-inl.h"
@@ -165,13 +167,21 @@ void Pad(const CPUContext& ctx, const DenseTensor& x, const Padding& padding,
   const auto pad_rows = PT_FOR_TARGET(ctx.simd_target(), PadRows);
   std::byte* const result = out.unchecked_data();
   const int64_t count = out.numel() * ElementSize(out.dtype()) / row_bytes;
+  const bool streams = row_bytes <= kTileBytes && IsWorthStreamingCopy(ctx, out);
+  const int64_t batch = streams ? std::min(kBatch, kTileBytes / row_bytes) : kBatch;
   ctx.ParallelFor(count, kLongestRow / row_bytes, [&](int64_t begin, int64_t end) {
+    std::optional<Streamer> streamer;
+    if (streams) streamer.emplace(ctx.simd_target());
+    alignas(kCacheLine) std::byte buffer[kTileBytes];
     const std::byte* sources[kBatch];
     RowFinder finder(x, padding, out.dims(), axis - 1, constant.data(), begin);
-    for (int64_t top = begin; top < end; top += kBatch) {
-      const int64_t rows = std::min(kBatch, end - top);
+    for (int64_t top = begin; top < end; top += batch) {
+      const int64_t rows = std::min(batch, end - top);
+      std::byte* const to = result + top * row_bytes;
+      const bool is_buffered = streamer && Streamer::Suits(to, rows * row_bytes);
       finder.Take(rows, sources);
-      pad_rows(pieces, sources, constants, rows, result + top * row_bytes, row_bytes);
+      pad_rows(pieces, sources, constants, rows, is_buffered ? buffer : to, row_bytes);
+      if (is_buffered) streamer->Copy(buffer, to, rows * row_bytes);
     }
   });
 }
