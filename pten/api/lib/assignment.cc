@@ -48,34 +48,6 @@ void API::set_value(const Tensor& target, const Scalar& value) {
   });
 }
 
-// Paddle's op may hold its value in attributes. Its rule then gives a Tensor as an attribute, which
-// stands in for the input.
-template <>
-class api::Parameter<api::ProtocolOf<ops::slice_scatter>, const MetaTensor&>
-    : public InputParameter<ParameterKind::kTensor> {
- public:
-  using ApiType = const Tensor&;
-
-  Parameter(const Arg& arg, const Argument** next) : Parameter(arg, (*next)->value, next) {}
-
-  const MetaTensor& From(std::span<const MetaTensor> inputs) const {
-    return constant_.defined() ? constant_.meta() : Mine(inputs)[0];
-  }
-  Tensor From(std::span<const Tensor> inputs) const {
-    if (!constant_.defined()) return Mine(inputs)[0];
-    const auto on_gpu = std::ranges::find_if(inputs, &Tensor::is_gpu);
-    const bool stays = on_gpu == inputs.end() || constant_.dims().size() == 0;
-    return stays ? constant_ : constant_.copy_to(on_gpu->place(), /*blocking=*/false);
-  }
-
- private:
-  Parameter(const Arg& arg, const Attribute* constant, const Argument** next)
-      : InputParameter(arg, next),
-        constant_(constant != nullptr ? constant->to<Tensor>() : Tensor()) {}
-
-  Tensor constant_;
-};
-
 Tensor API::slice_scatter(const Tensor& x, const Tensor& value, const IntArray& axes,
                           const IntArray& starts, const IntArray& ends, const IntArray& strides,
                           const IntArray& decrease_axis, const IntArray& none_axes, Tensor* out) {

@@ -88,13 +88,13 @@ TranslatedCall Translation::Finish(const OpInfo& op, std::span<const std::string
   std::vector<Argument> arguments;
   std::vector<Tensor> constants;
   for (const ParameterInfo& parameter : op.parameters) {
-    const auto source = sources_.find(parameter.name);
-    const auto value = attributes_.find(parameter.name);
-    if (parameter.is_input() && value != attributes_.end()) {  // The rule has set a tensor.
+    if (const auto constant = constants_.find(parameter.name); constant != constants_.end()) {
       arguments.push_back({{call_.metas.size() + constants.size(), 1}});
-      constants.push_back(value->second.to<Tensor>());
+      constants.push_back(constant->second);
       continue;
     }
+    const auto source = sources_.find(parameter.name);
+    const auto value = attributes_.find(parameter.name);
     arguments.push_back(
         {source != sources_.end() ? Require(source->second, parameter.kind) : Positions(),
          value != attributes_.end() ? &value->second : nullptr});

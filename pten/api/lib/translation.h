@@ -90,6 +90,10 @@ class Translation {
   void Set(std::string_view parameter, Attribute value) {
     attributes_.insert_or_assign(std::string(parameter), std::move(value));
   }
+  // For a tensor of the operator's that the op holds in attributes. `constant` is on the CPU.
+  void Supply(std::string_view parameter, Tensor constant) {
+    constants_.insert_or_assign(parameter, std::move(constant));
+  }
   void AppendAxes(std::string_view input, int count);
   void RecordShapeOf(std::string_view input) { result_.xshape_input = Single(input); }
   void NameOutputs(std::initializer_list<std::string_view> names) { result_.outputs = names; }
@@ -108,6 +112,7 @@ class Translation {
   std::set<std::string_view> known_inputs_;
   std::set<std::string_view> known_attributes_;
   std::map<std::string_view, std::string_view> sources_;  // The input of each parameter.
+  std::map<std::string_view, Tensor> constants_;          // For parameters that have no input.
   Attributes attributes_;                                 // Under the names in the descriptor.
   TranslatedCall result_;
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <span>
 #include <utility>
@@ -24,7 +25,12 @@ class WithConstants final : public BoundOp {
   std::vector<Tensor> Run(std::span<const Tensor> inputs,
                           std::span<const Tensor> outputs) const override {
     std::vector<Tensor> all(inputs.begin(), inputs.end());
-    all.insert(all.end(), constants_.begin(), constants_.end());
+    const auto on_gpu = std::ranges::find_if(inputs, &Tensor::is_gpu);
+    for (const Tensor& constant : constants_) {
+      // An operator on a GPU takes a 0-D tensor from the host, but no other.
+      const bool stays = on_gpu == inputs.end() || constant.dims().size() == 0;
+      all.push_back(stays ? constant : constant.copy_to(on_gpu->place(), /*blocking=*/false));
+    }
     return op_->Run(all, outputs);
   }
 

@@ -62,7 +62,7 @@ std::optional<Scalar> GetNumber(Translation& call, std::string_view input,
 void Pow(Translation& call) {
   call.Pass("X", "x");
   const Scalar factor = GetNumber(call, "FactorTensor", "factor").value_or(1);
-  call.Set("y", detail::NumberTensor(factor, call.Meta("X").dtype()));
+  call.Supply("y", detail::NumberTensor(factor, call.Meta("X").dtype()));
 }
 
 void Scale(Translation& call) {

@@ -90,7 +90,7 @@ void SetValue(Translation& call) {
   if (call.HasInput("ValueTensor") || !constant.defined()) {
     call.Pass("ValueTensor", "value");
   } else {
-    call.Set("value", constant);
+    call.Supply("value", constant);
   }
   call.FindAttribute("dtype");  // It repeats that of Input.
   call.Set("axes", call.Get<IntArray>("axes", {}));
