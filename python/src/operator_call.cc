@@ -103,7 +103,10 @@ class Converted {
     const std::optional<Scalar> number = TryNumber(object, name);
     if (!number) ThrowWrongType(name, "a Tensor, a DLPack object or a number", object);
     if (is_operand) number_operands_.emplace_back(inputs_.size(), *number);
-    inputs_.push_back(is_operand ? Tensor() : NumberTensor(*number, DefaultDataType(*number)));
+    // A `value` is stored in the first input, and would lose digits in a float32 on its way.
+    const bool is_stored = name == "value" && !inputs_.empty() && inputs_[0].defined();
+    const DataType dtype = is_stored ? inputs_[0].dtype() : DefaultDataType(*number);
+    inputs_.push_back(is_operand ? Tensor() : NumberTensor(*number, dtype));
   }
 
   // A number given as `x` or `y` takes its dtype from the other.

@@ -57,6 +57,13 @@ def test_split_tells_a_count_from_a_list_of_one() -> None:
     assert len(pten.split(pten.zeros([3]), np.array([3]))) == 1
 
 
+def test_slice_scatter_stores_a_number_as_assignment_does() -> None:
+    first = [0], [0], [1], [1]
+    assert pten.slice_scatter(pten.zeros([2], "float64"), 0.1, *first).tolist() == [0.1, 0]
+    with pytest.raises(ValueError, match="300 does not fit in uint8"):
+        pten.slice_scatter(pten.zeros([2], "uint8"), 300, *first)
+
+
 def test_a_path_is_whatever_open_takes(tmp_path: Path) -> None:
     name = os.fsencode(tmp_path) + b"/caf\xe9"
     pten.save_npy(name, np.arange(2))
