@@ -63,7 +63,10 @@ template <class Float>
 int64_t RealLength(const Range& range, DataType dtype) {
   const auto step = range.step.to<Float>();
   PT_CHECK(step != 0, kInvalidArgument, "step must not be 0 in {}, but is {}", dtype, range.step);
-  return ToLength(std::ceil((range.end.to<Float>() - range.start.to<Float>()) / step), range);
+  const Float distance = range.end.to<Float>() - range.start.to<Float>();
+  PT_CHECK(std::isfinite(distance), kInvalidArgument, "the distance from {} to {} overflows {}",
+           range.start, range.end, DataTypeOf<Float>());
+  return ToLength(std::ceil(distance / step), range);
 }
 
 int64_t LengthOf(const Range& range, DataType dtype) {

@@ -112,7 +112,8 @@ TEST(Arange, RefusesBadArguments) {
   EXPECT_ERROR(kInvalidArgument, "from 0 to 256 do not fit in uint8", Range(0, 257, 1, UINT8));
   EXPECT_ERROR(kInvalidArgument, "must fit in 64 bits", Range(0, 1e30, 1e29, INT64));
   EXPECT_ERROR(kInvalidArgument, "more than 2^63 - 1 elements", Range(kLowest, kHighest, 1));
-  EXPECT_ERROR(kInvalidArgument, "more than 2^63 - 1 elements", Range(0, 1e300, 1));
+  EXPECT_ERROR(kInvalidArgument, "more than 2^63 - 1 elements", Range(0, 1e30, 1));
+  EXPECT_ERROR(kInvalidArgument, "from 1e+39 to 2e+39 overflows float32", Range(1e39, 2e39, 1e38));
   EXPECT_ERROR(kResourceExhausted, "arange: cannot allocate", Range(0, 1e17, 1));
 }
 
