@@ -47,7 +47,7 @@ class Tensor(_core.TensorBase, ops.Methods):
     __module__ = "pten"
 
     def __init__(self, *args: object, **kwargs: object) -> None:
-        raise TypeError("to make a Tensor, use pten.from_dlpack, pten.full or pten.empty")
+        raise TypeError("to make a Tensor, use pten.to_tensor, pten.from_dlpack or pten.zeros")
 
     @property
     def ndim(self) -> int:
@@ -70,6 +70,10 @@ class Tensor(_core.TensorBase, ops.Methods):
     def reshape(self, shape: Integers, *more: int) -> Tensor:
         """See `pten.reshape`. The sizes may also be separate arguments."""
         return ops.reshape(self, [shape, *more] if more else shape)
+
+    def unbind(self, axis: SupportsIndex = 0) -> list[Tensor]:
+        """See `pten.unbind`."""
+        return ops.unbind(self, axis)
 
     def numpy(self) -> NDArray[Any]:
         """A NumPy array over the same memory, whatever the strides.
