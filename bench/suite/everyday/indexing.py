@@ -30,9 +30,10 @@ def topk(make: Inputs, shape: Shape, k: int) -> Problem:
     )
 
 
-def argsort(make: Inputs, shape: Shape, dtype: torch.dtype = torch.float32) -> Problem:
+def argsort(make: Inputs, shape: Shape, is_sorted: bool = False) -> Problem:
+    x = _distinct(make, shape)
     return calls(
-        {"x": _distinct(make, shape, dtype)},
+        {"x": x.sort().values if is_sorted else x},
         pten="pten.argsort(x)",
         torch="x.argsort()",
         paddle="paddle.argsort(x)",
@@ -112,6 +113,9 @@ FAMILIES = {
         "topk_5_of_classes": of(topk, [8400, 80], 5),
         "argsort_8400": of(argsort, [1, 8400]),
         "argsort_rows": of(argsort, [2000, 100]),
+        "argsort_sorted_rows": of(argsort, [800, 250], is_sorted=True),
+        "sort_rows": of(sort, [2000, 100]),
+        "sort_float64": of(sort, [1, 200_000], torch.float64),
     },
     "index": {
         "nonzero_mask": of(nonzero, [640, 640], 0.3),

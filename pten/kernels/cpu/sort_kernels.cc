@@ -30,6 +30,9 @@ constexpr int64_t kBlock = 1024;
 // The least that is worth sorting on another thread.
 constexpr int64_t kGrainElements = 4096;
 
+// A line this short is ranked sooner than one could look for a shortcut.
+constexpr int64_t kTinyLine = 12;
+
 // Two for the entries, two spare ones, and one for the results.
 constexpr int64_t kArrays = 5;
 
@@ -100,7 +103,7 @@ class LineSorter {
     if (job_.k == 1 && count >= kMaxLanes && std::abs(step_[kX]) < std::abs(stride_)) {
       return PickAbreast(count);
     }
-    if (plan_.groups == 0 && plan_.length <= plan_.by_index.most_ranked) return RankRun(count);
+    if (plan_.groups == 0 && plan_.length <= plan_.by_index.few) return SortShortLines(count);
     for (; count > 0; --count, NextLine()) SortLine(band);
   }
 
@@ -109,24 +112,34 @@ class LineSorter {
   const OrderLoops<Key>& loops() const { return has_indices_ ? plan_.by_index : plan_.by_key; }
 
   // The results, if the entries are in order as they are.
-  const Key* Unsorted() const { return has_indices_ ? entries_.indices : entries_.keys; }
+  const Key* Unsorted(Entries<Key> entries) const {
+    return has_indices_ ? entries.indices : entries.keys;
+  }
+
+  // Whether the keys of the first `count` elements would not be enough to give the results.
+  bool NeedsIndices(int64_t count) const {
+    return job_.indices != nullptr ||
+           !plan_.keys.are_recoverable(plan_.order, ElementAt(0), stride_, count);
+  }
 
   void NextLine() {
     for (const auto operand : {kX, kValues, kIndices}) line_[operand] += step_[operand];
   }
 
   // Short lines that follow each other in memory become keys together.
-  void RankRun(int64_t count) {
+  void SortShortLines(int64_t count) {
     const int64_t length = plan_.length;
     const int64_t batch = step_[kX] == length * stride_ ? kBlock / length : 1;
-    has_indices_ = true;
     std::iota(entries_.indices, entries_.indices + length, 0);
     for (; count > 0; count -= batch) {
       const int64_t elements = std::min(count, batch) * length;
+      has_indices_ = length <= kTinyLine || NeedsIndices(elements);
       plan_.keys.load(plan_.order, ElementAt(0), stride_, elements, block_);
       for (int64_t i = 0; i < elements; i += length, NextLine()) {
-        plan_.by_index.rank({block_ + i, entries_.indices}, length, results_);
-        Deliver(results_, 0, job_.k);
+        const Entries<Key> line = {block_ + i, entries_.indices};
+        const bool is_done = length > kTinyLine && loops().are_in_order(line.keys, length);
+        if (!is_done) loops().sort_few(line, length, results_);
+        Deliver(is_done ? Unsorted(line) : results_, 0, job_.k);
       }
     }
   }
@@ -190,8 +203,9 @@ class LineSorter {
     const int64_t length = plan_.length;
     block_first_ = -1;
     if (plan_.counted_bits > 0) return CountLine();
-    has_indices_ = job_.indices != nullptr ||
-                   !plan_.keys.are_recoverable(plan_.order, ElementAt(0), stride_, length);
+    if (length > 4 * kBlock && IsLineInOrder()) return DeliverAsItIs(band);
+    if (std::exchange(examined_line_, ElementAt(0)) != ElementAt(0))
+      has_indices_ = NeedsIndices(length);
     if (plan_.groups > 0) return SortBand({.high = Threshold()}, PatienceFor(length));
     if (plan_.bands > 1) return SortShare(band);
     plan_.keys.load(plan_.order, ElementAt(0), stride_, length, entries_.keys);
@@ -206,6 +220,28 @@ class LineSorter {
       plan_.keys.load(plan_.order, ElementAt(first), stride_, count, block_);
     }
     return count;
+  }
+
+  bool IsLineInOrder() {
+    Key last = Band<Key>().low;
+    for (int64_t first = 0; first < plan_.length; first += kBlock) {
+      const int64_t count = LoadBlock(first);
+      if (block_[0] < last || !plan_.by_key.are_in_order(block_, count)) return false;
+      last = block_[count - 1];
+    }
+    return true;
+  }
+
+  // Each band's task takes an equal share of the positions.
+  void DeliverAsItIs(int64_t band) {
+    has_indices_ = true;
+    const int64_t share = CeilDiv(job_.k, plan_.bands);
+    const int64_t end = std::min((band + 1) * share, job_.k);
+    for (int64_t first = band * share; first < end; first += kBlock) {
+      const int64_t count = std::min(kBlock, end - first);
+      std::iota(results_, results_ + count, static_cast<Key>(first));
+      Deliver(results_, first, count);
+    }
   }
 
   // A key that at least k do not exceed, and not many more. The keys are dealt into groups, and it
@@ -262,15 +298,15 @@ class LineSorter {
     int64_t below = 0;
     for (int64_t first = 0; first < plan_.length && position < job_.k; first += kBlock) {
       const int64_t count = std::min(CollectBlock(first, band, 0, &below), job_.k - position);
-      Deliver(Unsorted(), position, count);
+      Deliver(Unsorted(entries_), position, count);
       position += count;
     }
   }
 
   void SortEntries(int64_t count, Band<Key> band, int64_t position) {
     const int64_t wanted = std::min(count, job_.k - position);
-    if (count > kBlock / 4 && std::is_sorted(entries_.keys, entries_.keys + count)) {
-      return Deliver(Unsorted(), position, wanted);
+    if (loops().are_in_order(entries_.keys, count)) {
+      return Deliver(Unsorted(entries_), position, wanted);
     }
     loops().sort(entries_, spare_, count, band, 0, wanted, results_);
     Deliver(results_, position, wanted);
@@ -315,6 +351,7 @@ class LineSorter {
   Lines::Offsets line_ = {};
   Lines::Offsets step_ = {};
   bool has_indices_ = true;  // Else the results are keys, from which the values can be made.
+  const std::byte* examined_line_ = nullptr;  // For which that was decided. Its bands share it.
 };
 
 template <class Key>

@@ -38,12 +38,14 @@ class SortKey {
     return static_cast<Key>((magnitude > infinity_ ? kLargest : number) ^ flip_);
   }
 
-  // Whether `Element` may not give these bits back: -0, NaN and true.
+  // Not 0 if `Element` may not give these bits back: true, NaN and -0. GCC would not vectorise
+  // comparisons here, so a float's borrow into its sign stands in for them.
   template <class Bits>
-  bool SharesKey(Bits element) const {
+  Key Loss(Bits element) const {
     const Word word = WordOf(element);
+    if constexpr (sizeof(Bits) == 1) return static_cast<Key>(word & ~infinity_);
     const Word magnitude = word & magnitude_;
-    return (magnitude > infinity_) | ((magnitude == 0) & (word != 0));
+    return static_cast<Key>(((infinity_ - magnitude) | ((magnitude - 1) & word)) & ~magnitude_);
   }
 
   // One of the elements that have this key.

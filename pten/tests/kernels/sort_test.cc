@@ -133,6 +133,29 @@ TEST(Sort, TakesShortLinesOfEveryLength) {
   CheckTopk(RandomValues(FLOAT32, {70, 80}), 1, 1);
 }
 
+// Values alone go through a network for each power of two of vectors.
+TEST(Sort, TakesTheValuesOfShortLinesOfEveryLength) {
+  SKIP_UNLESS_CPU();
+  for (int64_t length = 1; length <= 16 * 16 + 1; ++length) {
+    for (const DataType dtype : {INT32, UINT64}) {
+      const Array x = RandomBits(dtype, {2, length});
+      EXPECT_TRUE(Holds(sort(TensorOf(x)), Reference(x, 1, false, length).values)) << length;
+    }
+  }
+  CheckSort(Concatenate({RandomValues(FLOAT32, {60, 20}), RandomBits(FLOAT32, {60, 20})}, 0), 1,
+            true);
+}
+
+TEST(Sort, FindsTheOneElementThatIsOutOfOrder) {
+  SKIP_UNLESS_CPU();
+  for (const int64_t length : {17, 100, 9300}) {
+    for (const int64_t low : {int64_t{1}, int64_t{1024}, length - 1, length}) {
+      const auto value = [&](int64_t i) { return i == low ? -1 : i / 2; };
+      CheckOnce(Generated(FLOAT32, length, value), 15, 2);
+    }
+  }
+}
+
 // Threads share a line by bands, and a GPU merges an odd number of runs.
 TEST(Sort, TakesLongLines) {
   CheckSort(RandomValues(FLOAT32, {8400}), 0, true);

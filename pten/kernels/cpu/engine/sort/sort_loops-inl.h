@@ -2,21 +2,22 @@
 //
 // The sort is a quicksort that is stable, since a partition packs each side in order: the lower
 // keys in place, and the higher into a spare array. Short ranges are not swapped but ranked: each
-// key counts those below it, a vector of keys at a time, and goes straight to its place.
+// key counts those below it, a vector of keys at a time, and goes straight to its place. Bare
+// keys need no stability, and take a network instead.
 #include <hwy/highway.h>
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstring>
 #include <utility>
 
 #include "pten/kernels/cpu/engine/set_bits.h"
+#include "pten/kernels/cpu/engine/sort/network-inl.h"
 #include "pten/kernels/cpu/engine/sort/sort_loops.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace pten::cpu::HWY_NAMESPACE {
-
-namespace hn = hwy::HWY_NAMESPACE;
 
 template <class Key, class Bits>
 struct Keys {
@@ -55,8 +56,7 @@ struct Keys {
   static bool AreRecoverable(funcs::SortKey<Key> order, const std::byte* from, int64_t stride,
                              int64_t count) {
     Key lost = 0;
-    ForEach(stride, count,
-            [&](int64_t /*i*/, int64_t at) { lost |= order.SharesKey(At(from + at)) ? -1 : 0; });
+    ForEach(stride, count, [&](int64_t /*i*/, int64_t at) { lost |= order.Loss(At(from + at)); });
     return lost == 0;
   }
 
@@ -99,11 +99,21 @@ void Lower(const Key* keys, int64_t count, Key* minima, int64_t groups) {
   }
 }
 
+template <class Key>
+bool AreInOrder(const Key* keys, int64_t count) {
+  const hn::ScalableTag<Key> d;
+  for (int64_t i = 1; i < count; i += static_cast<int64_t>(hn::Lanes(d))) {
+    const auto falls = hn::Lt(hn::LoadU(d, keys + i), hn::LoadU(d, keys + i - 1));
+    if (!hn::AllFalse(d, falls)) return i + hn::FindFirstTrue(d, falls) >= count;
+  }
+  return true;
+}
+
 template <class Key, bool kGivesIndices>
 class Order {
  public:
   static constexpr OrderLoops<Key> Loops() {
-    return {Rank, kMostRanked, Sort, Collect, Lower<Key>};
+    return {SortFew, kFew, Sort, Collect, Lower<Key>, AreInOrder<Key>};
   }
 
  private:
@@ -112,7 +122,7 @@ class Order {
   using Mask = hn::Mask<D>;
 
   static constexpr int64_t kLanes = hn::MaxLanes(D());
-  static constexpr int64_t kMostRanked = std::min<int64_t>(8 * kLanes, 64);
+  static constexpr int64_t kFew = kGivesIndices ? std::min<int64_t>(8 * kLanes, 64) : 16 * kLanes;
 
   // Bare keys need no stability. If the higher ones fill the spare array from its end, one shuffle
   // serves both sides.
@@ -172,10 +182,10 @@ class Order {
 
   static void Rank(Entries<Key> entries, int64_t count, Key* results) {
     static constexpr auto kCounters =
-        Counters(std::make_integer_sequence<int64_t, kMostRanked / kLanes>());
-    Key ranks[kMostRanked];
+        Counters(std::make_integer_sequence<int64_t, kFew / kLanes>());
+    Key ranks[kFew];
     kCounters[static_cast<size_t>(count - 1) / kLanes](entries.keys, count, ranks);
-    const Key* const sources = ResultsIn(entries);
+    const Key* const sources = entries.indices;
 
     constexpr int64_t kGroup = std::min<int64_t>(kLanes, 4);
     int64_t placed = 0;
@@ -194,8 +204,20 @@ class Order {
     if (2 * sum == placed * (placed - 1)) return;
 
     // Equal keys have one rank, which has lowered the sum. They take their places in turn.
-    uint8_t ties[kMostRanked] = {};
+    uint8_t ties[kFew] = {};
     for (int64_t i = 0; i < count; ++i) results[ranks[i] + ties[ranks[i]]++] = sources[i];
+  }
+
+  static void SortFew(Entries<Key> entries, int64_t count, Key* results) {
+    if constexpr (kGivesIndices) {
+      Rank(entries, count, results);
+    } else {
+      static constexpr std::array kNetworks = {Network<Key, 1>::Sort, Network<Key, 2>::Sort,
+                                               Network<Key, 4>::Sort, Network<Key, 8>::Sort,
+                                               Network<Key, 16>::Sort};
+      kNetworks[std::bit_width(static_cast<size_t>(count - 1) / kLanes)](entries.keys, count,
+                                                                         results);
+    }
   }
 
   // Partitions `kVectors` from entry `i` on. All its loads come before its stores, whose addresses
@@ -247,7 +269,7 @@ class Order {
   static void Quicksort(Entries<Key> entries, Entries<Key> spare, int64_t count, Band<Key> band,
                         int64_t first, int64_t last, Key* results, int patience) {
     while (count > 0 && last > 0 && first < count) {
-      if (count <= kMostRanked) return Rank(entries, count, results);
+      if (count <= kFew) return SortFew(entries, count, results);
       if (band.low == band.high) {
         std::copy_n(ResultsIn(entries), std::min(count, last), results);
         return;
@@ -268,7 +290,7 @@ class Order {
   static void Sort(Entries<Key> entries, Entries<Key> spare, int64_t count, Band<Key> band,
                    int64_t first, int64_t last, Key* results) {
     if (count == 0) return;
-    if (count <= kMostRanked) return Rank(entries, count, results);
+    if (count <= kFew) return SortFew(entries, count, results);
     Quicksort(entries, spare, count, band, first, last, results, PatienceFor(count));
   }
 

@@ -69,9 +69,9 @@ struct KeyLoops {
 // and then no index is read or written.
 template <class Key>
 struct OrderLoops {
-  // Sorts no more than `most_ranked` entries.
-  void (*rank)(Entries<Key> entries, int64_t count, Key* results);
-  int64_t most_ranked;
+  // Sorts no more than `few` entries.
+  void (*sort_few)(Entries<Key> entries, int64_t count, Key* results);
+  int64_t few;
 
   // Sorts `entries`, which lie in `band`, far enough to give results [first, last). It may write
   // the others too, and spoils both `entries` and `spare`.
@@ -86,6 +86,9 @@ struct OrderLoops {
   // Lowers `minima[i % groups]` to `keys[i]`, but for a last, partial vector. `groups` is a
   // multiple of kMaxLanes.
   void (*lower)(const Key* keys, int64_t count, Key* minima, int64_t groups);
+
+  // It stops at the first key that is lower than the one before.
+  bool (*are_in_order)(const Key* keys, int64_t count);
 };
 
 template <class Key>
