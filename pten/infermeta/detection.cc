@@ -7,6 +7,7 @@
 #include "pten/core/check.h"
 #include "pten/infermeta/height_and_width.h"
 #include "pten/infermeta/rules.h"
+#include "pten/infermeta/unknown_sizes.h"
 
 namespace pten {
 namespace {
@@ -14,15 +15,13 @@ namespace {
 // Positions in a mask are float32.
 constexpr int64_t kMostMaskSide = 1 << 24;
 
-bool MayBeEqual(int64_t a, int64_t b) { return a == b || a == kUnknownDim || b == kUnknownDim; }
-
 bool IsPositiveFloat32(double value) {
   return value >= std::numeric_limits<float>::min() && value <= std::numeric_limits<float>::max();
 }
 
 // `name` is that of the argument `x`.
 void CheckBoxes(std::string_view name, const MetaTensor& x, const MetaTensor& boxes) {
-  PT_CHECK(boxes.rank() == 2 && MayBeEqual(boxes.dims()[1], 4), kInvalidArgument,
+  PT_CHECK(boxes.rank() == 2 && MayEqual(boxes.dims()[1], 4), kInvalidArgument,
            "boxes must be [R, 4], but has shape {}", boxes.dims());
   const bool x_is_half = IsHalf(x.dtype());
   PT_CHECK(boxes.dtype() == x.dtype() || (x_is_half && boxes.dtype() == DataType::FLOAT32),
@@ -36,7 +35,7 @@ MetaTensor PooledBoxes(std::string_view name, const MetaTensor& x, const MetaTen
   PT_CHECK(x.rank() == 4, kInvalidArgument, "{} must have rank 4, but has shape {}", name,
            x.dims());
   CheckBoxes(name, x, boxes);
-  PT_CHECK(boxes_num.rank() == 1 && MayBeEqual(boxes_num.dims()[0], x.dims()[0]), kInvalidArgument,
+  PT_CHECK(boxes_num.rank() == 1 && MayEqual(boxes_num.dims()[0], x.dims()[0]), kInvalidArgument,
            "boxes_num must have one entry for each image of {} {}, but has shape {}", name,
            x.dims(), boxes_num.dims());
   PT_CHECK(boxes_num.dtype() == DataType::INT32 || boxes_num.dtype() == DataType::INT64,
@@ -101,12 +100,12 @@ void MultiscaleRoiAlignInferMeta(const std::vector<const MetaTensor*>& features,
   for (size_t i = 1; i < features.size(); ++i) {
     const MetaTensor& level = *features[i];
     PT_CHECK(level.rank() == 4 && level.dtype() == out->dtype() &&
-                 MayBeEqual(level.dims()[0], features[0]->dims()[0]) &&
-                 MayBeEqual(level.dims()[channel_axis], dims[channel_axis]),
+                 MayEqual(level.dims()[0], features[0]->dims()[0]) &&
+                 MayEqual(level.dims()[channel_axis], dims[channel_axis]),
              kInvalidArgument,
              "features may differ only in height and width, but features[{}] is {} after {}", i,
              level, *features[0]);
-    if (dims[channel_axis] == kUnknownDim) dims[channel_axis] = level.dims()[channel_axis];
+    dims[channel_axis] = Known(dims[channel_axis], level.dims()[channel_axis]);
   }
   out->set_dims(dims);
   CheckScales(features, options, is_last ? 1 : 2);
@@ -120,21 +119,23 @@ void PasteMasksInferMeta(const MetaTensor& masks, const MetaTensor& boxes,
                          MetaTensor* out) {
   DDim dims = masks.dims();
   const int rank = masks.rank();
-  PT_CHECK(rank == 3 || (rank == 4 && MayBeEqual(dims[1], 1)), kInvalidArgument,
+  PT_CHECK(rank == 3 || (rank == 4 && MayEqual(dims[1], 1)), kInvalidArgument,
            "masks must be [R, h, w] or [R, 1, h, w], but has shape {}", dims);
   for (const int64_t side : {dims[rank - 2], dims[rank - 1]}) {
     PT_CHECK(side != 0 && side <= kMostMaskSide, kInvalidArgument,
              "masks must have from 1 to {} rows and columns, but has shape {}", kMostMaskSide,
              dims);
   }
+  PT_CHECK(IsFloating(masks.dtype()), kInvalidArgument, "masks must be floats, but is {}",
+           masks.dtype());
   CheckBoxes("masks", masks, boxes);
-  PT_CHECK(MayBeEqual(boxes.dims()[0], dims[0]), kInvalidArgument,
+  PT_CHECK(MayEqual(boxes.dims()[0], dims[0]), kInvalidArgument,
            "boxes must have a row for each of masks {}, but has shape {}", dims, boxes.dims());
   PT_CHECK(padding >= 0 && padding <= kMostMaskSide, kInvalidArgument,
            "padding must be in [0, {}], but is {}", kMostMaskSide, padding);
 
   const auto [height, width] = HeightAndWidth("image_size", image_size);
-  if (dims[0] == kUnknownDim) dims[0] = boxes.dims()[0];
+  dims[0] = Known(dims[0], boxes.dims()[0]);
   if (rank == 4) dims[1] = 1;
   dims[rank - 2] = height;
   dims[rank - 1] = width;

@@ -4,11 +4,11 @@
 
 #include "pten/core/check.h"
 #include "pten/infermeta/rules.h"
+#include "pten/infermeta/unknown_sizes.h"
 
 namespace pten {
 namespace {
 
-bool MayEqual(int64_t a, int64_t b) { return a == b || a == kUnknownDim || b == kUnknownDim; }
 bool MayBeAtMost(int64_t a, int64_t b) { return a <= b || b == kUnknownDim; }
 
 void CheckHasAxes(const char* name, const MetaTensor& x) {

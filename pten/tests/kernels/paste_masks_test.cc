@@ -148,6 +148,8 @@ TEST(PasteMasks, RefusesBadArguments) {
                paste_masks(Full({2, 2, 3, 3}, 0), boxes, 8));
   EXPECT_ERROR(kInvalidArgument, "rows and columns", paste_masks(Full({2, 0, 3}, 0), boxes, 8));
   EXPECT_ERROR(kInvalidArgument, "a row for each of masks", paste_masks(masks, Full({3, 4}, 0), 8));
+  EXPECT_ERROR(kInvalidArgument, "masks must be floats, but is bool",
+               paste_masks(cast(masks, BOOL), boxes, 8));
   EXPECT_ERROR(kInvalidArgument, "float32 like masks", paste_masks(masks, cast(boxes, INT64), 8));
   EXPECT_ERROR(kInvalidArgument, "image_size [0] must be positive", paste_masks(masks, boxes, 0));
   EXPECT_ERROR(kInvalidArgument, "padding must be in", paste_masks(masks, boxes, 8, 0.5, -1));
