@@ -31,7 +31,7 @@ class Operator(NamedTuple):
 
     @property
     def is_method(self) -> bool:
-        return any((p.name, p.kind) == ("x", "tensor") for p in self.parameters[:1])
+        return any(p.name in ("x", "arr") and p.kind == "tensor" for p in self.parameters[:1])
 
     def in_place(self) -> "tuple[Operator, str] | None":
         """The form that overwrites `x`, and its docstring."""

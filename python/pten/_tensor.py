@@ -39,8 +39,8 @@ def _binary(
 class Tensor(_core.TensorBase, ops.Methods):
     """A strided view of memory, which other tensors and other libraries' arrays may share.
 
-    Operators and `from_dlpack` make tensors. Each operator whose first parameter is `x` is also a
-    method.
+    Operators and `from_dlpack` make tensors. Each operator whose first parameter is `x` or `arr`
+    is also a method.
     """
 
     __slots__ = ("__weakref__",)

@@ -1,13 +1,17 @@
 #include "python/src/array_index.h"
 
 #include <algorithm>
-#include <numeric>
+#include <utility>
 
-#include "pten/api/include/elementwise.h"
+#include "pten/api/include/assignment.h"
+#include "pten/api/include/creation.h"
+#include "pten/api/include/fill.h"
 #include "pten/api/include/indexing.h"
+#include "pten/api/include/numbers.h"
 #include "pten/api/include/view.h"
 #include "pten/core/check.h"
 #include "pten/core/overlap.h"
+#include "pten/infermeta/assignment.h"
 #include "python/src/tensor_object.h"
 
 namespace pten::python {
@@ -18,90 +22,129 @@ Tensor ReshapedTo(const Tensor& tensor, const DDim& dims) {
   return tensor.numel() == 0 ? ViewOf(tensor, {tensor.dtype(), dims}) : reshape(tensor, dims);
 }
 
-}  // namespace
-
 Tensor BroadcastTo(const Tensor& value, const DDim& dims) {
-  DDim strides = DDim::Filled(dims.size(), 0);
-  for (int axis = 0; axis < value.dims().size(); ++axis) {
-    const int target_axis = axis + dims.size() - value.dims().size();
-    if (value.dims()[axis] == 1) continue;
-    PT_CHECK(target_axis >= 0 && value.dims()[axis] == dims[target_axis], kInvalidArgument,
-             "a value of shape {} does not broadcast to shape {}", value.dims(), dims);
-    strides[target_axis] = value.strides()[axis];
-  }
-  MetaTensor meta = value.meta();
-  meta.set_dims(dims, strides);
-  return ViewOf(value, meta);
+  return ViewOf(value, BroadcastValue(value.meta(), dims));
 }
 
-ArrayIndex::ArrayIndex(const Tensor& tensor, const Tensor& array, int axis, bool goes_first)
-    : tensor_(tensor), array_(array), axis_(goes_first ? 0 : axis) {
-  const DDim taken(tensor.dims().begin() + axis, static_cast<size_t>(AxesTakenBy(array)));
-  PT_CHECK(!is_mask() || array.dims() == taken, kOutOfRange,
-           "a mask of shape {} must have the shape of the axes that it indexes, which is {}",
-           array.dims(), taken);
-  if (axis_ == axis) return;
-  DDim order = tensor.dims();
-  std::iota(order.begin(), order.end(), 0);
-  std::rotate(order.begin(), order.begin() + axis, order.begin() + axis + taken.size());
+// Where operators on `tensor` run.
+Place SiteOf(const Tensor& tensor) { return tensor.is_gpu() ? tensor.place() : CPUPlace(); }
+
+DDim AxesTaken(const DDim& dims, const KeyArray& array) {
+  return {dims.begin() + array.axis, static_cast<size_t>(array.axes_taken())};
+}
+
+// `count` axes of size 1, and then one of `size`.
+DDim AfterOnes(int count, int64_t size) {
+  DDim dims = DDim::Filled(count, 1);
+  dims.push_back(size);
+  return dims;
+}
+
+}  // namespace
+
+ArrayIndex::ArrayIndex(const Tensor& tensor, std::vector<KeyArray> arrays, bool goes_first)
+    : arrays_(std::move(arrays)),
+      given_dims_(tensor.dims()),
+      tensor_(tensor),
+      axis_(goes_first ? 0 : arrays_[0].axis) {
+  DDim order;
+  for (const KeyArray& array : arrays_) {
+    const DDim sizes = AxesTaken(given_dims_, array);
+    PT_CHECK(!array.is_mask() || array.values.dims() == sizes, kOutOfRange,
+             "a mask of shape {} must have the shape of the axes that it indexes, which is {}",
+             array.values.dims(), sizes);
+    for (int i = 0; i < sizes.size(); ++i) {
+      order.push_back(array.axis + i);
+      taken_.push_back(sizes[i]);
+    }
+  }
+  if (!goes_first) return;
+  for (int axis = 0; axis < given_dims_.size(); ++axis) {
+    if (std::ranges::count(order, axis) == 0) order.push_back(axis);
+  }
   tensor_ = transpose(tensor, order);
 }
 
 Tensor ArrayIndex::Read() const {
-  if (is_mask()) return compress(FlatTensor(), FlatArray(), axis_);
-  const Tensor picked = index_select(tensor_, FlatArray(), axis_);
-  return array_.dims().size() == 1 ? picked : ReshapedTo(picked, ShapeWith(array_.dims()));
+  const KeyArray array = Joined();
+  if (array.is_mask()) return compress(FlatTensor(), FlatArray(array), axis_);
+  const Tensor picked = index_select(FlatTensor(), FlatArray(array), axis_);
+  const DDim& dims = array.values.dims();
+  return dims.size() == 1 ? picked : ReshapedTo(picked, ShapeWith(dims));
 }
 
 void ArrayIndex::Write(const Tensor& value) const {
-  Tensor source = value.dtype() == tensor_.dtype() ? Apart(value) : value.cast(tensor_.dtype());
-  const Tensor array = Apart(FlatArray());
-  const int later_axes = tensor_.dims().size() - axis_ - AxesTakenBy(array_);
+  Tensor source = Apart(value);
+  if (value.dtype() != tensor_.dtype() || SiteOf(value) != SiteOf(tensor_)) {
+    source = empty(value.dims(), tensor_.dtype(), SiteOf(tensor_));
+    set_value(source, value);
+  }
+  const KeyArray array = Joined();
+  const Tensor flat_array = Apart(FlatArray(array));
+  const int later_axes = tensor_.dims().size() - axis_ - taken_.size();
   const auto with_later_axes = [&](DDim dims) {
     for (int i = 0; i < later_axes; ++i) dims.push_back(1);
     return dims;
   };
-  if (is_mask() && value.numel() == 1) {
+  if (array.is_mask() && value.numel() == 1) {
     Tensor target = tensor_;
-    where(ReshapedTo(array, with_later_axes(array_.dims())), BroadcastTo(source, {}), target,
+    where(ReshapedTo(flat_array, with_later_axes(taken_)), BroadcastTo(source, {}), target,
           &target);
     return;
   }
 
-  const Tensor indices = is_mask() ? nonzero(array) : array;
+  const Tensor indices = array.is_mask() ? nonzero(flat_array) : flat_array;
   const DDim count = {indices.numel()};
-  source = BroadcastTo(source, ShapeWith(is_mask() ? count : array_.dims()));
-  DDim index_dims = DDim::Filled(axis_, 1);
-  index_dims.push_back(count[0]);
+  source = BroadcastTo(source, ShapeWith(array.is_mask() ? count : array.values.dims()));
   Tensor flat = FlatTensor();
-  put_along_axis(flat, ReshapedTo(indices, with_later_axes(index_dims)),
+  put_along_axis(flat, ReshapedTo(indices, with_later_axes(AfterOnes(axis_, count[0]))),
                  ReshapedTo(source, ShapeWith(count)), axis_, PutReduce::kAssign,
                  /*include_self=*/true, /*broadcast=*/true, &flat);
   if (!flat.dense().IsSharedBufferWith(tensor_.dense())) {
-    Tensor(tensor_).copy_(ReshapedTo(flat, tensor_.dims()), /*blocking=*/false);
+    set_value(tensor_, ReshapedTo(flat, tensor_.dims()));
   }
+}
+
+KeyArray ArrayIndex::Joined() const {
+  if (arrays_.size() == 1) return arrays_[0];
+  Tensor positions;
+  for (const KeyArray& array : arrays_) {
+    const int64_t size = product(AxesTaken(given_dims_, array));
+    Tensor own;
+    if (array.is_mask()) {
+      own = nonzero(FlatArray(array));
+      own = ReshapedTo(own, {own.numel()});
+    } else {
+      // Picking from all the positions on the axis checks the indices, and wraps negative ones.
+      const Tensor all = arange(0, size, 1, DataType::INT64, SiteOf(tensor_));
+      own =
+          index_select(ReshapedTo(all, AfterOnes(array.axis, size)), FlatArray(array), array.axis);
+      own = ReshapedTo(own, array.values.dims());
+    }
+    positions = positions.defined() ? add(multiply(positions, size), own) : own;
+  }
+  return {positions, axis_};
 }
 
 DDim ArrayIndex::ShapeWith(const DDim& middle) const {
   const DDim& own = tensor_.dims();
   DDim dims(own.begin(), static_cast<size_t>(axis_));
   for (const int64_t size : middle) dims.push_back(size);
-  for (int i = axis_ + AxesTakenBy(array_); i < own.size(); ++i) dims.push_back(own[i]);
+  for (int i = axis_ + taken_.size(); i < own.size(); ++i) dims.push_back(own[i]);
   return dims;
 }
 
-Tensor ArrayIndex::FlatArray() const {
-  Tensor array = ReshapedTo(array_, {array_.numel()});
-  if (!is_mask() && array.dtype() != DataType::INT32 && array.dtype() != DataType::INT64) {
-    array = array.cast(DataType::INT64);
+Tensor ArrayIndex::FlatArray(const KeyArray& array) const {
+  Tensor flat = ReshapedTo(array.values, {array.values.numel()});
+  if (!array.is_mask() && flat.dtype() != DataType::INT32 && flat.dtype() != DataType::INT64) {
+    flat = flat.cast(DataType::INT64);
   }
-  const bool can_stay = array.place().is_host() ? !is_mask() || tensor_.place().is_host()
-                                                : array.place() == tensor_.place();
-  return can_stay ? array : array.copy_to(tensor_.place(), /*blocking=*/true);
+  const bool can_stay = SiteOf(flat) == SiteOf(tensor_) || (!flat.is_gpu() && !array.is_mask());
+  return can_stay ? flat : flat.copy_to(tensor_.place(), /*blocking=*/true);
 }
 
 Tensor ArrayIndex::FlatTensor() const {
-  return AxesTakenBy(array_) == 1 ? tensor_ : ReshapedTo(tensor_, ShapeWith({array_.numel()}));
+  return taken_.size() == 1 ? tensor_ : ReshapedTo(tensor_, ShapeWith({product(taken_)}));
 }
 
 // A copy, if writing the tensor could change it.

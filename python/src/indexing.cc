@@ -1,17 +1,17 @@
-// NumPy's indexing. Integers, slices, None and Ellipsis give a view, from which one array of
-// indices or one mask may then select a copy.
-#include <algorithm>
+// NumPy's indexing. Integers, slices, None and Ellipsis give a view, from which arrays of
+// indices and masks may then select a copy.
 #include <optional>
 #include <utility>
+#include <vector>
 
-#include "pten/api/include/creation.h"
+#include "pten/api/include/assignment.h"
 #include "pten/core/check.h"
-#include "pten/core/overlap.h"
 #include "python/src/arguments.h"
 #include "python/src/array_index.h"
 #include "python/src/bindings.h"
 #include "python/src/gil.h"
 #include "python/src/numbers.h"
+#include "python/src/to_tensor.h"
 
 namespace pten::python {
 namespace {
@@ -24,22 +24,13 @@ bool IsIndex(nb::handle item) {
   return tensor->dims().size() == 0 && IsInteger(tensor->dtype());
 }
 
-bool IsBool(nb::handle item) {
-  const std::optional<Scalar> number = TryNumber(item, "an index");
-  return number && number->dtype() == DataType::BOOL;
-}
-
 // The indices or the mask that `item` is, if it is a list or has axes.
 std::optional<Tensor> TryArray(nb::handle item) {
   if (PyLong_Check(item.ptr()) || PySlice_Check(item.ptr())) return std::nullopt;
-  if (IsList(item)) {
-    const nb::tuple items = ItemsOf(item);
-    const Tensor list = to_tensor(ToIntegers(items, "a list of indices").GetData());
-    const bool is_mask = !items.empty() && std::all_of(items.begin(), items.end(), IsBool);
-    return is_mask ? list.cast(DataType::BOOL) : list;
-  }
-  std::optional<Tensor> tensor = TryTensor(item, "an index");
+  std::optional<Tensor> tensor =
+      IsList(item) ? FromLists(item, std::nullopt) : TryTensor(item, "an index");
   if (!tensor || tensor->dims().size() == 0) return std::nullopt;
+  if (IsList(item) && tensor->numel() == 0) return tensor->cast(DataType::INT64);
   if (!IsInteger(tensor->dtype()) && tensor->dtype() != DataType::BOOL) {
     throw WrongType(
         fmt::format("an array of indices must hold integers or bools, but is {}", tensor->dtype()));
@@ -121,19 +112,15 @@ Selected Select(const Tensor& tensor, nb::handle key) {
       PyTuple_Check(key.ptr()) ? nb::borrow<nb::tuple>(key) : nb::make_tuple(key);
   int64_t ellipses = 0;
   int64_t indices = 0;
-  nb::handle array_item;
-  std::optional<Tensor> array;
+  std::vector<nb::handle> array_items;
+  std::vector<KeyArray> arrays;
   for (const nb::handle item : items) {
     if (item.is_none()) continue;
     if (item.is(Py_Ellipsis)) {
       ++ellipses;
     } else if (std::optional<Tensor> found = TryArray(item)) {
-      PT_CHECK(!array, kUnimplemented,
-               "an index may have one list, array or mask, but has more; use take_along_axis, or "
-               "index the flattened tensor");
-      indices += ArrayIndex::AxesTakenBy(*found);
-      array_item = item;
-      array = std::move(found);
+      indices += arrays.emplace_back(KeyArray{*std::move(found)}).axes_taken();
+      array_items.push_back(item);
     } else {
       ++indices;
     }
@@ -144,8 +131,8 @@ Selected Select(const Tensor& tensor, nb::handle key) {
 
   Selection selection(source);
   bool axes_are_unchanged = true;
-  int array_axis = 0;
-  int groups = 0;  // Of adjacent items that are integers or the array.
+  size_t placed = 0;
+  int groups = 0;  // Of adjacent items that are integers or arrays.
   bool is_in_group = false;
   for (const nb::handle item : items) {
     const bool was_in_group = std::exchange(is_in_group, false);
@@ -153,9 +140,9 @@ Selected Select(const Tensor& tensor, nb::handle key) {
       selection.KeepAxes(source.rank() - indices);
     } else if (PySlice_Check(item.ptr())) {
       selection.Slice(item);
-    } else if (array && item.is(array_item)) {
-      array_axis = selection.rank();
-      selection.KeepAxes(ArrayIndex::AxesTakenBy(*array));
+    } else if (placed < arrays.size() && item.is(array_items[placed])) {
+      arrays[placed].axis = selection.rank();
+      selection.KeepAxes(arrays[placed++].axes_taken());
       is_in_group = true;
     } else {
       is_in_group = !item.is_none();
@@ -165,41 +152,33 @@ Selected Select(const Tensor& tensor, nb::handle key) {
     if (is_in_group && !was_in_group) ++groups;
   }
   Tensor view = ViewOf(tensor, selection.Finish(axes_are_unchanged));
-  if (!array) return {std::move(view), std::nullopt};
-  // NumPy puts the array's axes first if anything stands between it and an integer.
-  return {view, ArrayIndex(view, *array, array_axis, /*goes_first=*/groups > 1)};
+  if (arrays.empty()) return {std::move(view), std::nullopt};
+  // NumPy puts the arrays' axes first if anything stands between two of them or the integers.
+  return {view, ArrayIndex(view, std::move(arrays), /*goes_first=*/groups > 1)};
 }
 
 Tensor Get(const Tensor& self, nb::handle key) {
   Selected selected = Select(self, key);
   if (!selected.array) return std::move(selected.view);
   const ReleasedGil released;
-  return selected.array->Read();
+  return NamingErrors("Tensor.__getitem__", [&] { return selected.array->Read(); });
+}
+
+// A number or a list is read in the dtype of `target`, so that it loses nothing on the way.
+Tensor ToValue(nb::handle object, const Tensor& target) {
+  if (IsList(object)) return FromLists(object, target.dtype());
+  const std::optional<Scalar> number = TryNumber(object, "the value");
+  return number ? NumberTensor(*number, target.dtype(), target.place())
+                : ToTensor(object, "the value");
 }
 
 void Assign(const Tensor& self, nb::handle key, nb::handle object) {
-  Selected selected = Select(self, key);
-  Tensor& target = selected.view;
+  const auto [target, array] = Select(self, key);
   PT_CHECK(!target.is_read_only(), kPermissionDenied, "the tensor is read-only");
-  const std::optional<Scalar> number = TryNumber(object, "the value");
-  Tensor value = number ? NumberTensor(*number, target.dtype(), target.place())
-                        : ToTensor(object, "the value");
-  if (value.place() != target.place() && !(value.place().is_host() && target.place().is_host())) {
-    value =
-        CopyOf(value, target.place(), /*blocking=*/value.is_gpu_pinned() || target.is_gpu_pinned());
-  }
-  if (selected.array) {
-    const ReleasedGil released;
-    return selected.array->Write(value);
-  }
-  Tensor source = BroadcastTo(value, target.dims());
-
-  const ReleasedGil released(target.numel() > kMostElementsUnderGil);
-  const Overlap overlap = OverlapOf(target.dense(), source.dense());
-  if (value.dtype() != target.dtype() || overlap == Overlap::kPartial) {
-    source = BroadcastTo(value.cast(target.dtype()), target.dims());  // A copy, in any case.
-  }
-  target.copy_(source, /*blocking=*/false);
+  const Tensor value = ToValue(object, target);
+  const ReleasedGil released(array || target.numel() > kMostElementsUnderGil ||
+                             value.place() != target.place());
+  array ? array->Write(value) : set_value(target, value);
 }
 
 }  // namespace

@@ -1,4 +1,6 @@
 // `to_tensor`: a copy of a number, an array, or nested lists of those.
+#include "python/src/to_tensor.h"
+
 #include <optional>
 #include <string>
 #include <vector>
@@ -104,19 +106,6 @@ class Writer {
   std::byte* next_;
 };
 
-Tensor FromLists(nb::handle data, std::optional<DataType> dtype) {
-  const DDim shape = ShapeOf(data);
-  if (!dtype) {
-    DataTypeFinder finder;
-    Walk(data, shape, 0, finder);
-    dtype = finder.dtype();
-  }
-  Tensor out = empty(shape, *dtype);
-  Writer writer(out);
-  Walk(data, shape, 0, writer);
-  return out;
-}
-
 Tensor Copy(nb::handle data, std::optional<DataType> dtype, const std::optional<Place>& place) {
   const std::optional<Tensor> array = IsList(data) ? std::nullopt : TryTensor(data, "data");
   if (!array) {
@@ -138,6 +127,19 @@ nb::object ToNewTensor(nb::handle data, nb::handle dtype, nb::handle place) {
 }
 
 }  // namespace
+
+Tensor FromLists(nb::handle data, std::optional<DataType> dtype) {
+  const DDim shape = ShapeOf(data);
+  if (!dtype) {
+    DataTypeFinder finder;
+    Walk(data, shape, 0, finder);
+    dtype = finder.dtype();
+  }
+  Tensor out = empty(shape, *dtype);
+  Writer writer(out);
+  Walk(data, shape, 0, writer);
+  return out;
+}
 
 void BindToTensor(nb::module_& module) {
   module.def("to_tensor", ToNewTensor, nb::arg().none(), nb::arg().none(), nb::arg().none());

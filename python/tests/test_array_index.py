@@ -1,4 +1,4 @@
-"""Indexing by a list, an array or a mask, against NumPy."""
+"""Indexing by lists, arrays and masks, against NumPy."""
 
 import numpy as np
 import pytest
@@ -28,6 +28,18 @@ KEYS = [
     (S, 1, ..., [3, 0], S),
     (S, 1, None, np.arange(20).reshape(4, 5) % 3 == 0),
     (slice(0), PLANE),
+    [[0, 1], [1, 1]],
+    (S, PLANE.tolist()),
+    ([1, 0, -1], [-3, 2, 0]),
+    (S, *PLANE.nonzero()),
+    (..., [[3], [0]], np.array([4, -2, 1], "int8")),
+    (S, [2, 0], 1, [4, 3]),
+    ([1, 0], S, [3, 2]),
+    (None, [1], None, PLANE),
+    ([[0], [1]], PLANE, [4, 3, 2, 1]),
+    (S, [True, False, True], ..., [0, 1]),
+    ([], []),
+    (range(2),) * 4,
 ]
 
 
@@ -49,7 +61,7 @@ def test_reading(is_strided):
 def test_writing(is_strided):
     for key in KEYS:
         selected = -example(is_strided)[key]
-        for value in (7, selected, np.arange(selected.shape[-1])):
+        for value in (7, selected, np.arange(selected.shape[-1]), [0.1] * selected.shape[-1]):
             actual, expected = example(is_strided), example(is_strided)
             pten.from_dlpack(actual)[key] = value
             expected[key] = value
@@ -71,9 +83,12 @@ def test_the_value_and_the_index_may_overlap_the_tensor():
         ([0, 2], IndexError, "index 2 at position 1 is out of range"),
         ([True], IndexError, r"a mask of shape \[1\] must have the shape .* \[2\]"),
         (np.ones((2, 3, 1), bool), IndexError, "too many"),
-        (([0], [0]), NotImplementedError, "one list, array or mask"),
+        (([0], [3]), IndexError, "index 3 at position 0 is out of range for axis 1 of size 3"),
+        (([1], [-4]), IndexError, "index -4 at position 0"),
+        (([0, 1], [0, 1, 2]), ValueError, r"shapes \[2\] and \[3\] do not broadcast"),
+        ([[0], [0, 1]], ValueError, "ragged"),
         (np.zeros(1), TypeError, "must hold integers or bools, but is float64"),
-        ([0.5], TypeError, "a list of indices must be integers"),
+        ([0.5], TypeError, "must hold integers or bools"),
     ],
 )
 def test_bad_keys_change_nothing(key, error, message):

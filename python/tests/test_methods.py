@@ -68,6 +68,7 @@ def test_operators_on_x_are_methods() -> None:
     assert x.sqrt().clip(max=1.5).sum(keepdim=True).tolist() == [2.5]
     assert str(inspect.signature(x.clip)) == "(min=None, max=None, *, out=None)"
     assert x.clip.__doc__ == pten.clip.__doc__
+    assert x.put_along_axis([1], 7, 0).take_along_axis([1, 0], 0).tolist() == [7, 1]
     assert not hasattr(x, "where")
     assert not hasattr(x, "__dict__")
 

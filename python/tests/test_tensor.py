@@ -83,6 +83,7 @@ def test_assignment_broadcasts_and_may_overlap() -> None:
         x[:, ::-1] = x
         x[0] = x[:1, 2:3]
         x[2, 1:] += 5
+        x[1, :2, :1] = [[0.1], [0.2]]
     assert_array_equal(actual, expected)
 
 

@@ -36,7 +36,7 @@ PT_API Tensor take_along_axis(const Tensor& arr, const Tensor& indices, int axis
 ///
 /// `indices` broadcasts to `arr` on the other axes, and `values` to that. Without `broadcast`,
 /// `indices` may be shorter than either. `values` has the dtype of `arr`, or is a number. With
-/// `arr` as `out`, only the indexed elements are touched.
+/// `arr` as `out`, it updates in place.
 PT_API Tensor put_along_axis(const Tensor& arr, const Tensor& indices, const Tensor& values,
                              int axis, PutReduce reduce = PutReduce::kAssign,
                              bool include_self = true, bool broadcast = true,
@@ -44,7 +44,7 @@ PT_API Tensor put_along_axis(const Tensor& arr, const Tensor& indices, const Ten
 
 /// A copy of `x` in which row `index[k]` is `updates[k]`. Of several for one row, the last wins, or
 /// without `overwrite` the row becomes their sum. `index` is as in `gather`. With `x` as `out`,
-/// only those rows are touched.
+/// it updates in place.
 PT_API Tensor scatter(const Tensor& x, const Tensor& index, const Tensor& updates,
                       bool overwrite = true, Tensor* out = nullptr);
 
