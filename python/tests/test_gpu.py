@@ -91,6 +91,16 @@ def test_assignment_takes_a_value_from_anywhere(x):
     assert host.tolist() == [[3, 2, 1, 0]] * 2
 
 
+def test_arrays_in_a_key_may_be_anywhere(x):
+    rows = pten.to_tensor([2, 0], place="gpu")
+    mask = np.array([False, True, False, True])
+    assert x[rows, mask].tolist() == [9, 3]
+    assert x.cpu()[rows, [1, -1]].tolist() == [9, 3]
+    x[rows, [1, -1]] = [-1, -2]
+    x[:, mask] = x[:, mask].cpu().astype("int8") * 2
+    assert x.tolist() == [[0, 2, 2, -4], [4, 10, 6, 14], [8, -2, 10, 22]]
+
+
 def test_a_bad_index_leaves_the_gpu_usable(x):
     with pytest.raises(IndexError, match="index 3 at position 0"):
         pten.gather(x, pten.full([1], 3, "int64", place="gpu"))
