@@ -23,7 +23,7 @@ COMMENT = r"((?:^ *///.*\n)+)"
 
 ANNOTATIONS = {
     "tensor": "Operand",
-    "optional tensor": "Operand",
+    "optional tensor": "Operand | None",
     "tensor list": "Tensors",
     "bool": "bool",
     "integer": "SupportsIndex",
@@ -96,7 +96,7 @@ def annotated(parameter: Parameter) -> str:
     annotation = f"Literal{parameter.choices}" if parameter.choices else ANNOTATIONS[parameter.kind]
     if not parameter.has_default:
         return f"{parameter.name}: {annotation}"
-    or_none = " | None" if parameter.default is None else ""
+    or_none = " | None" if parameter.default is None and "None" not in annotation else ""
     return f"{parameter.name}: {annotation}{or_none} = {parameter.default!r}"
 
 
@@ -117,24 +117,24 @@ def stub(op: Operator, doc: str, as_method: bool = False) -> str:
     return f"def {op.name}({', '.join(items)}) -> {result}:\n{body}\n"
 
 
-def registered_operators(package: Path) -> list[Operator]:
+def built_schema(package: Path) -> types.ModuleType:
     # A stand-in for the package, whose own __init__ needs the files that are being written.
     sys.modules["pten"] = types.ModuleType("pten")
     sys.modules["pten"].__path__ = [str(package)]
-    operators: list[Operator] = importlib.import_module("pten._schema").operators()
-    return operators
+    return importlib.import_module("pten._schema")
 
 
 def main(package: Path, *header_files: Path) -> None:
     headers = "".join(file.read_text("utf-8") for file in header_files)
-    operators = registered_operators(package)
+    schema = built_schema(package)
+    operators: list[Operator] = schema.operators()
     docs = {op.name: docstring(op, headers) for op in operators}
     forms = [(op, docs[op.name]) for op in operators]
     forms += [form for op in operators if (form := op.in_place())]
     methods = "\n".join(stub(op, doc, as_method=True) for op, doc in forms if op.is_method)
     stubs = [
         STUB_HEAD,
-        f"__all__ = {[op.name for op, _ in forms]}\n",
+        f"__all__ = {schema.exported(op.name for op, _ in forms)}\n",
         *(stub(op, doc) for op, doc in forms),
         f"class Methods:\n{textwrap.indent(methods, ' ' * 4)}",
     ]

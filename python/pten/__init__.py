@@ -7,16 +7,13 @@ without copying them, and returns a `Tensor`:
 """
 
 from pten import _boxes, _functions, _gpu
+from pten._boxes import *  # noqa: F403
 from pten._core import __version__ as __version__
 from pten._functions import *  # noqa: F403
 from pten._gpu import *  # noqa: F403
+from pten._indexing import *  # noqa: F403
 from pten._operators import *  # noqa: F403
 from pten._tensor import Tensor as Tensor
-
-# isort: split
-# These replace operators whose Python signature is more than a descriptor can spell.
-from pten._boxes import *  # noqa: F403
-from pten._indexing import *  # noqa: F403
 
 # help() lists a function, and pickle names it, by this.
 for _name in _boxes.__all__ + _functions.__all__ + _gpu.__all__:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal, SupportsFloat, SupportsIndex
 
-from pten._functions import run_op
+from pten import _operators as ops
 from pten._tensor import Tensor
 from pten._typing import TensorLike
 
@@ -35,16 +35,16 @@ def box_coder(
         max_log_scale: In decoding, the most that vw * dw and vh * dh may be.
         out: A tensor to write the result into.
     """
-    inputs = {"PriorBox": prior_box, "TargetBox": target_box}
-    attrs: dict[str, object] = {
-        "code_type": code_type,
-        "box_normalized": box_normalized,
-        "axis": axis,
-        "max_log_scale": max_log_scale,
-    }
-    if isinstance(prior_box_var, Sequence):
-        attrs["variance"] = prior_box_var
-    elif prior_box_var is not None:
-        inputs["PriorBoxVar"] = prior_box_var
-    result: Tensor = run_op("box_coder", inputs, attrs, {"OutputBox": out})["OutputBox"]
-    return out if isinstance(out, Tensor) else result
+    are_numbers = isinstance(prior_box_var, Sequence)
+    result: Tensor = ops.box_coder(
+        prior_box,
+        None if are_numbers else prior_box_var,
+        target_box,
+        code_type=code_type,
+        box_normalized=box_normalized,
+        axis=axis,
+        variance=prior_box_var if are_numbers else None,
+        max_log_scale=max_log_scale,
+        out=out,
+    )
+    return result

@@ -56,7 +56,7 @@ def _make_functions() -> dict[str, Function]:
 
 _functions = _make_functions()
 globals().update(_functions)
-__all__ = list(_functions)
+__all__ = _schema.exported(_functions)
 
 if TYPE_CHECKING:  # In the source tree, where there is no stub yet.
 

@@ -1,5 +1,6 @@
 """What the registry says about each operator."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from pten import _core
@@ -10,6 +11,9 @@ abs add ceil clip conj cos divide exp floor floor_divide log log2 logical_and lo
 logical_or logical_xor maximum minimum multiply neg pow relu remainder round rsqrt scale
 sigmoid sign sin sqrt square subtract tanh
 """
+
+# These get a hand-written function, since their signature is more than a descriptor can spell.
+_WRAPPED = {"box_coder", "nonzero", "put_along_axis", "topk"}
 
 
 class Parameter(NamedTuple):
@@ -55,3 +59,7 @@ def operators() -> list[Operator]:
         Operator(name, [Parameter(*fields) for fields in parameters], *rest)
         for name, parameters, *rest in _core.describe_operators()
     ]
+
+
+def exported(names: Iterable[str]) -> list[str]:
+    return [name for name in names if name not in _WRAPPED]

@@ -79,7 +79,8 @@ class Converted {
   const Attribute* Convert(const ParameterInfo& parameter, nb::handle object) {
     if (!object.is_valid()) {
       if (!parameter.has_default) throw WrongType(fmt::format("{} is missing", parameter.name));
-    } else if (object.is_none() && parameter.has_default) {
+    } else if (object.is_none() &&
+               (parameter.has_default || parameter.kind == ParameterKind::kOptionalTensor)) {
       return nullptr;
     } else if (parameter.kind == ParameterKind::kTensorList) {
       for (Tensor& tensor : ToTensors(object, parameter.name)) inputs_.push_back(std::move(tensor));

@@ -68,6 +68,7 @@ reveal_type(pten.interpolate(x[..., ::-1] + 1, [4, x], mode="nearest", out=x))
 reveal_type(pten.meshgrid(x, x))
 pten.interpolate(x, mode="best")
 pten.add(x)
+reveal_type(pten.topk(x, 1).values)
 """
     # Reading NumPy's stubs would take most of the time.
     config = "[mypy]\n[mypy-numpy.*]\nfollow_imports = skip\nfollow_imports_for_stubs = True"
@@ -77,6 +78,7 @@ pten.add(x)
     assert re.findall(r'type is "(.*)"', output) == [
         "pten._tensor.Tensor",
         "list[pten._tensor.Tensor]",
+        "pten._tensor.Tensor",
     ]
     assert re.findall(r":(\d+): error", output) == ["6", "7"]
 

@@ -101,13 +101,13 @@ struct Extremum {
     if constexpr (std::is_integral_v<T>) {
       return chosen;
     } else {
-      // That is y for a tie or a NaN, so x adds its say in the sign, and its bits if it is a NaN.
+      // That is y for a tie or a NaN, and this is x. Their union has the lesser zero, or a NaN.
+      const T other = (kGreatest ? x < y : y < x) ? y : x;
       using Bits = std::conditional_t<sizeof(T) == 4, uint32_t, uint64_t>;
-      constexpr Bits kMagnitude = ~Bits{0} >> 1;
-      const auto bits = detail::BitCast<Bits>(chosen);
-      const auto own = detail::BitCast<Bits>(x);
-      const Bits ordered = kGreatest ? bits & (own | kMagnitude) : bits | (own & ~kMagnitude);
-      return detail::BitCast<T>(ordered | (std::isnan(x) ? own : 0));
+      const auto a = detail::BitCast<Bits>(chosen);
+      const auto b = detail::BitCast<Bits>(other);
+      const T either = detail::BitCast<T>(a | b);
+      return kGreatest ? either - detail::BitCast<T>(a ^ b) : either;  // -0 less -0 is 0.
     }
   }
 };
