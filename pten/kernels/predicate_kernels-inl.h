@@ -4,8 +4,6 @@
 
 namespace pten {
 
-using OrderedTypes = TypeList<bool, IntegerTypes, FloatTypes>;
-
 // x > y is y < x, and needs no loops of its own.
 template <class Functor, class T, class Context>
 void SwappedKernel(const Context& ctx, const DenseTensor& x, const DenseTensor& y,
@@ -15,13 +13,14 @@ void SwappedKernel(const Context& ctx, const DenseTensor& x, const DenseTensor& 
 
 }  // namespace pten
 
-PT_REGISTER_ELEMENTWISE(less_than, pten::funcs::Less, pten::OrderedTypes)
-PT_REGISTER_ELEMENTWISE(less_equal, pten::funcs::LessEqual, pten::OrderedTypes)
+PT_REGISTER_ELEMENTWISE(less_than, pten::funcs::Less, bool, pten::IntegerTypes, pten::FloatTypes)
+PT_REGISTER_ELEMENTWISE(less_equal, pten::funcs::LessEqual, bool, pten::IntegerTypes,
+                        pten::FloatTypes)
 PT_REGISTER_ELEMENTWISE_KERNEL(greater_than, (&pten::SwappedKernel<pten::funcs::Less, T, Context>),
-                               pten::OrderedTypes)
+                               bool, pten::IntegerTypes, pten::FloatTypes)
 PT_REGISTER_ELEMENTWISE_KERNEL(greater_equal,
-                               (&pten::SwappedKernel<pten::funcs::LessEqual, T, Context>),
-                               pten::OrderedTypes)
+                               (&pten::SwappedKernel<pten::funcs::LessEqual, T, Context>), bool,
+                               pten::IntegerTypes, pten::FloatTypes)
 
 PT_REGISTER_ELEMENTWISE(logical_or, pten::funcs::LogicalOr, pten::AllTypes)
 PT_REGISTER_ELEMENTWISE(logical_xor, pten::funcs::LogicalXor, pten::AllTypes)

@@ -1,5 +1,4 @@
 // What every call by name has in common, and pten's own operator names.
-#include "pten/api/include/by_name.h"
 
 #include "pten/api/all.h"
 #include "pten/tests/support/counting.h"

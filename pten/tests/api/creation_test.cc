@@ -1,5 +1,4 @@
 // Tensors over the caller's memory and from the caller's values.
-#include "pten/api/include/creation.h"
 
 #include "pten/api/all.h"
 #include "pten/tests/support/errors.h"

@@ -1,4 +1,3 @@
-#include "pten/api/include/trace.h"
 
 #include <atomic>
 

@@ -1,7 +1,6 @@
 // What matmul asks of cuBLAS: its declarations, its streams and devices, and that it is there.
 #include <type_traits>
 
-#include "pten/api/include/linalg.h"
 #include "pten/kernels/gpu/engine/cublas_api.h"
 #include "pten/tests/gpu/streams.h"
 #include "pten/tests/support/fresh_process.h"

@@ -1,6 +1,4 @@
-#include "pten/api/include/assignment.h"
 
-#include "pten/api/include/shape.h"
 #include "pten/tests/support/harness.h"
 
 namespace pten::test {

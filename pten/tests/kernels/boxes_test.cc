@@ -1,5 +1,4 @@
 // box_iou, box_convert and box_coder.
-#include "pten/api/include/boxes.h"
 
 #include <cmath>
 #include <numbers>

@@ -1,4 +1,3 @@
-#include "pten/api/include/fill.h"
 
 #include <cmath>
 #include <limits>

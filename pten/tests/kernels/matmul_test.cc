@@ -9,7 +9,6 @@
 #include <complex>
 #include <random>
 
-#include "pten/api/include/linalg.h"
 #include "pten/tests/support/concurrently.h"
 #include "pten/tests/support/fresh_process.h"
 #include "pten/tests/support/harness.h"

@@ -4,7 +4,6 @@
 #include <map>
 #include <numeric>
 
-#include "pten/api/include/boxes.h"
 #include "pten/tests/kernels/random_boxes.h"
 #include "pten/tests/support/harness.h"
 #include "pten/tests/support/scratch_limit.h"

@@ -1,5 +1,4 @@
 // conformance/test_npy.py compares both functions with NumPy itself.
-#include "pten/api/include/npy.h"
 
 #include <sys/resource.h>
 #include <sys/stat.h>

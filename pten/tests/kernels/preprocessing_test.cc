@@ -1,4 +1,3 @@
-#include "pten/api/include/preprocessing.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,9 +1,7 @@
-#include "pten/api/include/rearrange.h"
 
 #include <algorithm>
 #include <random>
 
-#include "pten/api/include/shape.h"
 #include "pten/tests/support/harness.h"
 #include "pten/tests/support/scratch_limit.h"
 

@@ -1,4 +1,3 @@
-#include "pten/api/include/shape.h"
 
 #include <numeric>
 

@@ -1,4 +1,3 @@
-#include "pten/api/include/sort.h"
 
 #include <algorithm>
 #include <cmath>
