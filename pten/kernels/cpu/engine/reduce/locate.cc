@@ -20,6 +20,9 @@ constexpr int64_t kMaxLines = 512;  // In a tile.
 // Shorter lines are faster when they are transposed.
 constexpr int64_t kLongLine = 48;
 
+// Longer ones are faster when they are folded first, which reads two streams at once.
+constexpr int64_t kMaxSearchedRow = 16 << 10;
+
 // A tile of lines: each row of the patch is one.
 struct LineTile {
   Patch input;
@@ -76,7 +79,7 @@ class Locator {
         term_type_(TermType(search.input.dtype(), by_rows_)),
         codec_(ctx.simd_target(), search.input.dtype(), term_type_),
         fold_(ExtremeLoopsFor(ctx, extreme, term_type_)),
-        find_(RowFinderFor(ctx.simd_target(), term_type_)),
+        search_rows_(RowSearcherFor(ctx.simd_target(), term_type_)),
         race_(ColumnRacerFor(ctx.simd_target(), term_type_)) {
     by_rows_ ? CutRows() : CutColumns();
   }
@@ -182,6 +185,10 @@ class Locator {
 
   void Search(Patch lines, Extent extent, int64_t* positions) const {
     if (!by_rows_) return SearchColumns(Transposed(lines), {extent.cols, extent.rows}, positions);
+    if (codec_.ReadsInPlace(lines.col_stride) && codec_.term_size() > 1 &&
+        extent.cols <= kMaxSearchedRow) {
+      return search_rows_({lines.data, lines.row_stride, extent}, fold_.flip, positions);
+    }
     if (extent.cols <= codec_.capacity()) return SearchRows(lines, extent, positions);
     for (int64_t i = 0; i < extent.rows; ++i)
       positions[i] = SearchLongRow(lines.Sub(i, 0), extent.cols);
@@ -192,18 +199,12 @@ class Locator {
     return {codec_.Load(patch, extent, buffer->data), extent.cols * codec_.term_size(), extent};
   }
 
-  void SearchTerms(TermRows rows, int64_t* positions) const {
-    TotalsBuffer extremes;
-    fold_.rows(rows.first, rows.stride, rows.extent, extremes.data);
-    find_(rows, extremes.data, positions);
-  }
-
   void SearchRows(Patch rows, Extent extent, int64_t* positions) const {
     TotalsBuffer buffer;
     const int64_t batch = codec_.capacity() / extent.cols;
     for (int64_t row = 0; row < extent.rows; row += batch) {
       const Extent part = {std::min(batch, extent.rows - row), extent.cols};
-      SearchTerms(Load(rows.Sub(row, 0), part, &buffer), positions + row);
+      search_rows_(Load(rows.Sub(row, 0), part, &buffer), fold_.flip, positions + row);
     }
   }
 
@@ -229,7 +230,7 @@ class Locator {
 
     int64_t winner = 0;
     int64_t position = 0;
-    SearchTerms({extremes, 0, {1, pieces}}, &winner);
+    search_rows_({extremes, 0, {1, pieces}}, fold_.flip, &winner);
     SearchRows(by_piece.Sub(winner, 0), {1, length_of(winner)}, &position);
     return winner * piece + position;
   }
@@ -283,7 +284,7 @@ class Locator {
   const DataType term_type_;
   const TotalsCodec codec_;
   const FoldLoops fold_;
-  const RowFinder find_;
+  const RowSearcher search_rows_;
   const ColumnRacer race_;
   int64_t width_ = 1;  // The lines of a tile.
   int64_t depth_ = 1;  // The length of a segment of them.

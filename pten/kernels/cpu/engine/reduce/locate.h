@@ -1,7 +1,7 @@
 // Where the least or the greatest element of each line is.
 //
-// A long, packed line is folded as `min` would, and then searched for that value while it is still
-// in the cache. Otherwise each lane of a vector takes a line, and keeps its best element so far.
+// Vectors lie along a long, packed line, and their lanes note where they saw their best. Otherwise
+// each lane of a vector takes a line, and keeps its best element so far.
 #pragma once
 
 #include "pten/backends/cpu/cpu_context.h"

@@ -1,4 +1,4 @@
-// RowFinder and ColumnRacer.
+// RowSearcher and ColumnRacer.
 #include <algorithm>
 #include <cmath>
 #include <type_traits>
@@ -6,48 +6,104 @@
 #include "pten/kernels/cpu/engine/bytes-inl.h"
 #include "pten/kernels/cpu/engine/prefetch.h"
 #include "pten/kernels/cpu/engine/reduce/locate_loops.h"
+#include "pten/kernels/cpu/engine/reduce/totals-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace pten::cpu::HWY_NAMESPACE {
 
-// The rows have at least a vector each. The last vector overlaps the one before it.
+template <class T>
+int64_t SearchOneByOne(const T* row, int64_t length, uint64_t flip) {
+  int64_t position = 0;
+  T best = funcs::Flipped<funcs::Least>(row[0], flip);
+  for (int64_t i = 0; i < length; ++i) {
+    const T term = funcs::Flipped<funcs::Least>(row[i], flip);
+    if (term >= best) continue;
+    if (std::isnan(term)) return i;
+    best = term;
+    position = i;
+  }
+  return position;
+}
+
+// In every lane.
 template <class D, class T = hn::TFromD<D>>
-HWY_INLINE void FindWith(D d, TermRows rows, const T* targets, int64_t* positions) {
-  constexpr auto kLanes = static_cast<int64_t>(hn::MaxLanes(D()));
-  const int64_t last = rows.extent.cols - kLanes;
-  for (int64_t i = 0; i < rows.extent.rows; ++i) {
-    const T* const row = As<T>(rows.first + i * rows.stride);
-    if (std::is_floating_point_v<T> && std::isnan(targets[i])) [[unlikely]] {
-      int64_t at = 0;
-      while (at + 1 < rows.extent.cols && !std::isnan(row[at])) ++at;
-      positions[i] = at;
-      continue;
-    }
-    const auto target = hn::Set(d, targets[i]);
-    const auto matches = [&](int64_t from)
-                             HWY_ATTR { return hn::Eq(hn::LoadU(d, row + from), target); };
-    int64_t at = 0;
-    // A second loop costs a second mispredicted exit, which only a long row repays.
-    for (; last >= 16 * kLanes && at + 4 * kLanes <= last; at += 4 * kLanes) {
-      // Memory would else be idle, so it is asked for the next rows.
-      Prefetch(row + at, rows.extent.rows * rows.stride, 4 * kLanes);
-      const auto found = hn::Or(hn::Or(matches(at), matches(at + kLanes)),
-                                hn::Or(matches(at + 2 * kLanes), matches(at + 3 * kLanes)));
-      if (!hn::AllFalse(d, found)) break;
-    }
-    while (at < last && hn::AllFalse(d, matches(at))) at += kLanes;
-    at = std::min(at, last);
-    positions[i] = at + std::max<int64_t>(hn::FindFirstTrue(d, matches(at)), 0);
+HWY_INLINE hn::Vec<D> LeastLane(D d, hn::Vec<D> lanes) {
+  if constexpr (sizeof(T) >= 4) {
+    return hn::MinOfLanes(d, lanes);
+  } else {
+    T least = 0;
+    Totals<funcs::Least, T, sizeof(lanes)>::Load(&lanes).StoreTotal(
+        reinterpret_cast<std::byte*>(&least));
+    return hn::Set(d, least);
   }
 }
 
-template <class T>
-void FindInRows(TermRows rows, const std::byte* targets, int64_t* positions) {
-  const hn::ScalableTag<T> d;
-  if (kHasVectors && rows.extent.cols >= static_cast<int64_t>(hn::Lanes(d))) {
-    return FindWith(d, rows, As<T>(targets), positions);
+// Each lane keeps its least term, and the chunk of four vectors in which that came. Only the chunk
+// that wins is read again, so no branch depends on where the extreme is. The row has at least a
+// vector, and those that would pass its end are moved back.
+template <class D, class T = hn::TFromD<D>>
+HWY_INLINE int64_t SearchByChunks(D d, const T* row, int64_t length, uint64_t flip) {
+  constexpr auto kLanes = static_cast<int64_t>(hn::MaxLanes(D()));
+  constexpr int64_t kChunk = 4 * kLanes;
+  const hn::RebindToSigned<D> words;
+  using Step = hn::TFromD<decltype(words)>;
+  const auto flip_bits = hn::BitCast(d, hn::Set(words, static_cast<Step>(flip)));
+  const auto terms = [&](int64_t at)
+                         HWY_ATTR { return hn::Xor(hn::LoadU(d, row + at), flip_bits); };
+  const auto terms_within = [&](int64_t at)
+                                HWY_ATTR { return terms(std::min(at, length - kLanes)); };
+
+  auto best = terms(0);
+  auto best_chunks = hn::Zero(words);
+  auto chunk = hn::Zero(words);
+  auto sum = hn::Zero(d);  // The cheapest way to notice a NaN. Opposite infinities give one too.
+  const auto take_chunk = [&](int64_t at, const auto& load) HWY_ATTR {
+    const hn::Vec<D> v[] = {load(at), load(at + kLanes), load(at + 2 * kLanes),
+                            load(at + 3 * kLanes)};
+    if constexpr (std::is_floating_point_v<T>) sum += (v[0] + v[1]) + (v[2] + v[3]);
+    const auto least = hn::Min(hn::Min(v[0], v[1]), hn::Min(v[2], v[3]));
+    best_chunks = hn::IfThenElse(hn::RebindMask(words, hn::Lt(least, best)), chunk, best_chunks);
+    best = hn::Min(best, least);
+    chunk = hn::Add(chunk, hn::Set(words, 1));
+  };
+  int64_t at = 0;
+  for (; at + kChunk < length; at += kChunk) {
+    Prefetch(row + at, kSearchAhead, kChunk);
+    take_chunk(at, terms);
   }
-  FindWith(hn::CappedTag<T, 1>(), rows, As<T>(targets), positions);
+  take_chunk(at, terms_within);
+  if constexpr (std::is_floating_point_v<T>) {
+    if (!hn::AllTrue(d, hn::Eq(sum, sum))) [[unlikely]]
+      return SearchOneByOne(row, length, flip);
+  }
+
+  const auto target = LeastLane(d, best);
+  best_chunks = hn::IfThenElse(hn::RebindMask(words, hn::Eq(best, target)), best_chunks, chunk);
+  const int64_t first = hn::GetLane(LeastLane(words, best_chunks)) * kChunk;
+  auto found = hn::FirstN(d, 0);
+  at = first;
+#pragma GCC unroll 3
+  for (int64_t k = 0; k < 3; ++k) {
+    found = hn::Or(found, hn::Eq(terms_within(first + k * kLanes), target));
+    at += kLanes * int64_t{hn::AllFalse(d, found)};
+  }
+  at = std::min(at, length - kLanes);
+  return at + std::max<int64_t>(hn::FindFirstTrue(d, hn::Eq(terms(at), target)), 0);
+}
+
+template <class T>
+void SearchEachRow(TermRows rows, uint64_t flip, int64_t* positions) {
+  const int64_t length = rows.extent.cols;
+  for (int64_t i = 0; i < rows.extent.rows; ++i) {
+    const T* const row = As<T>(rows.first + i * rows.stride);
+    if constexpr (kHasVectors) {
+      if (length >= kVectorBytes / int64_t{sizeof(T)}) {
+        positions[i] = SearchByChunks(hn::ScalableTag<T>(), row, length, flip);
+        continue;
+      }
+    }
+    positions[i] = SearchOneByOne(row, length, flip);
+  }
 }
 
 // kCount vectors of columns from `col` on. Doing a column twice changes nothing.

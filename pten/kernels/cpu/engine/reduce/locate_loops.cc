@@ -6,13 +6,13 @@
 
 namespace pten::cpu {
 
-RowFinder RowFinderFor(SimdTarget target, DataType dtype) {
-  if (dtype == DataType::FLOAT32) return PT_FOR_TARGET(target, FindInRows<float>);
-  if (dtype == DataType::FLOAT64) return PT_FOR_TARGET(target, FindInRows<double>);
-  if (SizeOf(dtype) == 1) return PT_FOR_TARGET(target, FindInRows<uint8_t>);
-  if (SizeOf(dtype) == 2) return PT_FOR_TARGET(target, FindInRows<uint16_t>);
-  if (SizeOf(dtype) == 4) return PT_FOR_TARGET(target, FindInRows<uint32_t>);
-  return PT_FOR_TARGET(target, FindInRows<uint64_t>);
+RowSearcher RowSearcherFor(SimdTarget target, DataType dtype) {
+  if (dtype == DataType::FLOAT32) return PT_FOR_TARGET(target, SearchEachRow<float>);
+  if (dtype == DataType::FLOAT64) return PT_FOR_TARGET(target, SearchEachRow<double>);
+  if (SizeOf(dtype) == 1) return PT_FOR_TARGET(target, SearchEachRow<int8_t>);
+  if (SizeOf(dtype) == 2) return PT_FOR_TARGET(target, SearchEachRow<int16_t>);
+  if (SizeOf(dtype) == 4) return PT_FOR_TARGET(target, SearchEachRow<int32_t>);
+  return PT_FOR_TARGET(target, SearchEachRow<int64_t>);
 }
 
 ColumnRacer ColumnRacerFor(SimdTarget target, DataType dtype) {

@@ -17,9 +17,12 @@ struct TermRows {
   Extent extent;
 };
 
-// positions[row] = the first column that equals targets[row], or is NaN as that is. There must be
-// one.
-using RowFinder = void (*)(TermRows rows, const std::byte* targets, int64_t* positions);
+// positions[row] = the first column that is NaN, or else least when flipped. A lane counts the
+// chunks of a row, so that has at most 4 KiB of 8-bit terms, or 1 MiB of others.
+using RowSearcher = void (*)(TermRows rows, uint64_t flip, int64_t* positions);
+
+// How many bytes ahead it asks for memory.
+inline constexpr int64_t kSearchAhead = 2 << 10;
 
 // For each column, its least term so far, flipped, and the step at which that came. The steps are
 // signed integers as wide as the terms.
@@ -32,7 +35,7 @@ struct Leaders {
 using ColumnRacer = void (*)(TermRows rows, int64_t first_step, uint64_t flip, Leaders leaders);
 
 // For integers, float32 and float64.
-RowFinder RowFinderFor(SimdTarget target, DataType dtype);
+RowSearcher RowSearcherFor(SimdTarget target, DataType dtype);
 
 // For those of at least 32 bits.
 ColumnRacer ColumnRacerFor(SimdTarget target, DataType dtype);
