@@ -17,8 +17,9 @@
 namespace pten::cpu {
 namespace {
 
-// Each row of a block of columns is a stream to read and one to write.
-constexpr int64_t kMaxRows = 8;
+// Each row of a block of wide columns is a stream to read and one to write. Narrow ones make one
+// stream together, and only rounding limits them.
+int64_t MaxRowsFor(const LineShape& shape) { return shape.inner > 128 ? 8 : kMaxRun; }
 
 template <class Sum>
 class Cumsum {
@@ -76,8 +77,11 @@ template <class T>
 void CumsumOf(const CPUContext& ctx, const LineMap& map, bool exclusive, bool reverse) {
   using Sum = std::conditional_t<std::is_floating_point_v<T>, double, T>;
   // Transposing 8-byte elements costs more than a vector of them saves.
-  const LineGrid grid(
-      ctx, map, {.max_rows = kMaxRows, .transposes_short_rows = sizeof(T) < 8, .reverse = reverse});
+  const LineGrid grid(ctx, map,
+                      {.max_rows = MaxRowsFor(map.shape),
+                       .least_columns = 4,
+                       .transposes_short_rows = sizeof(T) < 8,
+                       .reverse = reverse});
   const auto loop = grid.lines_are_rows() ? PT_FOR_TARGET(ctx.simd_target(), Scan<Sum(T)>::Rows)
                                           : PT_FOR_TARGET(ctx.simd_target(), Scan<Sum(T)>::Columns);
   Cumsum<Sum>(ctx, map, grid, loop, exclusive).Run();

@@ -199,6 +199,17 @@ TEST(Softmax, DoesNotDriftOrDependOnTheThreads) {
   CheckSoftmax({{17'000}, {0}}, Logits(BFLOAT16, {17'000}));
 }
 
+TEST(CumsumAndSoftmax, TakeSeveralSmallBlocksInATile) {
+  SKIP_UNLESS_CPU();
+  for (const DDim& shape : {DDim{11, 10, 23}, DDim{3, 70, 5}}) {
+    for (const DataType dtype : {FLOAT16, FLOAT32}) {
+      CheckCumsum({shape, {1}}, SmallIntegers(dtype, shape), {.reverse = dtype == FLOAT32},
+                  {kContiguous, kFlipped});
+      CheckSoftmax({shape, {1}}, Logits(dtype, shape));
+    }
+  }
+}
+
 TEST(CumsumAndSoftmax, KeepToTheLimitOnScratch) {
   SKIP_UNLESS_CPU();
   const Tensor x = Full({1 << 15, 130}, 1, UINT8);

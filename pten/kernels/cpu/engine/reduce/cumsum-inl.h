@@ -45,6 +45,9 @@ struct Scan<Sum(T)> {
     if constexpr (kHasVectors) {
       col = Strips<4>(d, block, col, exclusive, carries, totals);
       col = Strips<1>(d, block, col, exclusive, carries, totals);
+      if constexpr (kVectorBytes > 16) {
+        col = Strips<1>(hn::Full128<T>(), block, col, exclusive, carries, totals);
+      }
     }
     Strips<1>(hn::CappedTag<T, 1>(), block, col, exclusive, carries, totals);
   }

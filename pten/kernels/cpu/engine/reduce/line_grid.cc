@@ -19,9 +19,9 @@ constexpr int64_t kLeastColumns = 128;
 int64_t EvenPart(int64_t size, int64_t limit) { return CeilDiv(size, CeilDiv(size, limit)); }
 
 // Whether a line, and those that lie between its elements, are too little work for a loop.
-bool IsShort(const LineShape& shape) {
+bool IsShort(const LineShape& shape, int64_t least_columns) {
   if (shape.inner == 1) return shape.length < 2 * kMaxLanes && shape.outer >= kMaxLanes;
-  return shape.length * shape.inner <= (shape.inner < kMaxLanes ? 256 : 128);
+  return shape.length * shape.inner <= (shape.inner < least_columns ? 256 : 8 * least_columns);
 }
 
 }  // namespace
@@ -33,14 +33,14 @@ LineGrid::LineGrid(const CPUContext& ctx, const LineMap& map, const Options& opt
       reverse_(options.reverse) {
   const auto [outer, length, inner] = shape_;
   inner_step_ = inner;
-  if (IsShort(shape_) && (inner > 1 || options.transposes_short_rows)) {
+  if (IsShort(shape_, options.least_columns) && (inner > 1 || options.transposes_short_rows)) {
     layout_ = Layout::kShort;
     depth_ = length;
     outer_step_ = std::min(kBlock / (length * inner) / 8 * 8, kMaxLines / inner);
   } else if (inner == 1) {
     depth_ = EvenPart(length, kSegment);
     outer_step_ = std::clamp<int64_t>(kBlock / depth_, 1, kMaxLines);
-  } else if (inner < kMaxLanes) {
+  } else if (inner < options.least_columns) {
     layout_ = Layout::kThin;
     depth_ = EvenPart(length, kBlock / inner);
   } else {
@@ -48,6 +48,7 @@ LineGrid::LineGrid(const CPUContext& ctx, const LineMap& map, const Options& opt
     depth_ = EvenPart(length, options.max_rows);
     const int64_t columns = std::clamp(kSegment / depth_, kLeastColumns, kMaxLines);
     inner_step_ = std::min(RoundUp(EvenPart(inner, columns), kMaxLanes), inner);
+    if (depth_ == length && inner_step_ == inner) outer_step_ = CeilDiv(kBlock, length * inner);
   }
   outer_step_ = std::min(outer_step_, outer);
   tiles_across_ = CeilDiv(inner, inner_step_);
@@ -90,21 +91,25 @@ LineGrid::Place LineGrid::PlaceOf(int64_t tile, int64_t segment) const {
   offset += (reverse_ ? length - 1 - done : done) * inner * size;
   if (layout_ == Layout::kRows) return {offset, outer_stride, step, {outers, depth}};
   if (layout_ == Layout::kThin) return {offset, size, step, {inners, depth}};
-  return {offset, step, size, {depth, inners}};
+  return {offset, step, size, {depth, inners}, outers};
 }
 
 void LineGrid::Visit(int64_t tile, int64_t segment, Pass pass, Buffer* buffer,
                      FunctionRef<void(const LineBlock&)> visit) const {
-  const Place place = PlaceOf(tile, segment);
+  Place place = PlaceOf(tile, segment);
   const bool is_direct = layout_ != Layout::kShort && codec_.ReadsInPlace(place.col_stride);
-  const Patch from = place.In(pass.from);
-  if (is_direct && pass.to != nullptr) {
-    return visit(
-        {from.data, from.row_stride, place.In(pass.to).data, from.row_stride, place.extent});
+  if ((!is_direct || pass.to == nullptr) && buffer->empty()) *buffer = Buffer(ctx_, BlockBytes());
+  const int64_t stride = place.row_stride;
+  for (int64_t i = 0; i < place.blocks; ++i) {
+    if (!is_direct) {
+      VisitBuffered(place, pass, buffer->data(), visit);
+    } else if (pass.to == nullptr) {
+      visit({pass.from + place.offset, stride, buffer->data(), 0, place.extent});
+    } else {
+      visit({pass.from + place.offset, stride, pass.to + place.offset, stride, place.extent});
+    }
+    place.offset += shape_.length * shape_.inner * codec_.input_size();
   }
-  if (buffer->empty()) *buffer = Buffer(ctx_, BlockBytes());
-  if (is_direct) return visit({from.data, from.row_stride, buffer->data(), 0, place.extent});
-  VisitBuffered(place, pass, buffer->data(), visit);
 }
 
 void LineGrid::VisitBuffered(const Place& place, Pass pass, std::byte* buffer,

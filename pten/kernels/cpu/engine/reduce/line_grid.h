@@ -31,7 +31,8 @@ class LineGrid {
   using Buffer = Scratch<std::byte>;  // One thread's. It is allocated at first use.
 
   struct Options {
-    int64_t max_rows;  // Of a segment, if lines are columns.
+    int64_t max_rows;                   // Of a segment, if lines are columns.
+    int64_t least_columns = kMaxLanes;  // Fewer are transposed into rows.
     bool transposes_short_rows = true;
     bool reverse = false;  // Whether the lines run backwards.
   };
@@ -53,6 +54,7 @@ class LineGrid {
   void ForEachSegment(int64_t tile, Pass pass,
                       FunctionRef<void(int64_t segment, const LineBlock& block)> visit) const;
 
+  // With one segment, a tile may come as several blocks.
   void Visit(int64_t tile, int64_t segment, Pass pass, Buffer* buffer,
              FunctionRef<void(const LineBlock& block)> visit) const;
 
@@ -70,6 +72,7 @@ class LineGrid {
     int64_t row_stride;
     int64_t col_stride;
     Extent extent;
+    int64_t blocks = 1;  // A tile of small blocks of columns has one for each outer index.
 
     Patch In(std::byte* tensor) const { return {tensor + offset, row_stride, col_stride}; }
   };
