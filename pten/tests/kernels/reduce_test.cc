@@ -165,6 +165,17 @@ TEST(MaxAndMin, JoinThePartsOfALongAxis) {
   }
 }
 
+TEST(Reductions, FoldSmallBlocksDownTheirColumns) {
+  SKIP_UNLESS_CPU();
+  for (const DDim& shape : {DDim{3, 10, 17}, DDim{3, 7, 5}, DDim{2, 3, 67}}) {
+    for (const DataType dtype : {UINT8, INT64, FLOAT32}) {
+      CheckExtremes({shape, {1}}, RandomValues(dtype, shape), {kContiguous, kFlipped});
+    }
+    CheckMean({shape, {1}}, RandomValues(FLOAT16, shape));
+  }
+  CheckMean({{3, 4, 5, 17}, {0, 2}}, RandomValues(FLOAT32, {3, 4, 5, 17}));
+}
+
 void CheckAllAndAny(const AlongAxes& c, const Array& x, const Forms& forms = {kContiguous}) {
   for (const bool is_all : {true, false}) {
     CheckFold(
@@ -195,6 +206,26 @@ TEST(AllAndAny, FindOneOddElementAnywhere) {
       Array x = OddOnes(BOOL, length, usual, 1 - usual);
       x.set(9 * length + (length - 1) / 2, usual);
       CheckAllAndAny({x.shape, {1}}, x);
+    }
+  }
+}
+
+TEST(AllAndAny, StopOnlyWhenEveryResultIsCertain) {
+  SKIP_UNLESS_CPU();
+  constexpr int64_t kLength = 600'000;
+  for (const bool usual : {false, true}) {
+    const auto op = usual ? all : any;
+    for (const int64_t place : {0, 511, 512, 2560, 10'752, 131'072, 400'000, 599'999}) {
+      const Tensor x = Full({3, kLength}, usual, BOOL);
+      for (const int64_t at : {place, 3 * kLength - 1 - place}) {
+        Tensor odd = reshape(x, {-1}).slice(at, at + 1);
+        assign(Full({1}, !usual, BOOL), &odd);
+      }
+      const std::vector<bool> expected = {!usual, usual, !usual};
+      EXPECT_EQ(op(x, 1, false, nullptr).to_vector<bool>(), expected) << "at " << place;
+      EXPECT_EQ(op(x, {}, false, nullptr).item<bool>(), !usual) << "at " << place;
+      const Tensor columns = transpose(x, {1, 0}).contiguous();
+      EXPECT_EQ(op(columns, 0, false, nullptr).to_vector<bool>(), expected) << "at " << place;
     }
   }
 }
@@ -266,6 +297,20 @@ TEST(ArgmaxAndArgmin, JoinTheSegmentsOfLongLines) {
     // Few enough values that the segments tie.
     CheckIndices(c, DrawnFrom(Arange(FLOAT32, {product(c.shape) / 50}), c.shape));
   }
+}
+
+TEST(ArgmaxAndArgmin, SearchTheChunkOfARowThatWins) {
+  SKIP_UNLESS_CPU();
+  for (const int64_t length : {64, 65, 257, 2048}) {
+    for (const DataType dtype : {UINT8, INT16, FLOAT32}) {
+      Array x = OddOnes(dtype, length, 7, 9);
+      for (int64_t row = 0; row < 19; ++row) x.set((row + 1) * length - 1 - row, 9);  // A tie.
+      CheckIndices({x.shape, {1}}, x);
+    }
+  }
+  // Their sum is NaN, though no element is.
+  CheckIndices({{5, 130}, {1}},
+               DrawnFrom(FromValues(FLOAT32, {1, kInfinity, -kInfinity}), {5, 130}));
 }
 
 TEST(ArgmaxAndArgmin, SearchThePieceOfARowThatWins) {

@@ -1,5 +1,5 @@
 // Between tensors and the loops of a reduction. Strided patches are packed, and other dtypes
-// converted, through buffers in the L1 cache. So an operator costs two loops per type and target.
+// converted, through buffers in the L1 cache. So an operator costs three loops per type and target.
 #pragma once
 
 #include <algorithm>

@@ -31,6 +31,7 @@ FoldLoops ExtremeLoopsFor(const CPUContext& ctx, Extreme extreme, DataType dtype
   FoldLoops loops = LeastLoopsFor(ctx, ComputeDataType(dtype));
   if (dtype == DataType::BOOL) {  // Whether the least or the greatest byte is 0 decides.
     loops.finish = BytesToBools;
+    loops.verdict = extreme == Extreme::kMax;
     dtype = DataType::UINT8;
   }
   loops.flip = FlipFor(extreme, ComputeDataType(dtype));

@@ -1,5 +1,6 @@
-// The two loops of a reduction.
+// The loops of a reduction.
 #include "pten/kernels/cpu/engine/reduce/fold_arrays-inl.h"
+#include "pten/kernels/cpu/engine/reduce/fold_blocks-inl.h"
 #include "pten/kernels/cpu/engine/reduce/fold_rows-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -16,6 +17,7 @@ struct Fold<Functor(T, Input)> {
     using Term = std::conditional_t<kHasVectors, Input, T>;
     return {.array_loop = ArrayFolder<Functor, T, Term>::Run,
             .row_loop = RowFolder<Functor, T, Term>::Run,
+            .block_loop = BlockFolder<Functor, T, Term>::Run,
             .widens = !std::is_same_v<Term, T>};
   }
 };

@@ -1,6 +1,7 @@
 #include "pten/kernels/cpu/engine/reduce/reduce.h"
 
 #include <algorithm>
+#include <atomic>
 #include <bit>
 #include <cstring>
 
@@ -18,6 +19,11 @@ using Slots = Scratch<std::byte>;  // Each holds the totals of one tile.
 
 // So that a thread that is late or slow delays the others by little.
 constexpr int64_t kTasksPerThread = 8;
+
+// A glance at the start of a row may settle it. One that does not is wasted, so the row is at least
+// kGlanceRatio times as long.
+constexpr int64_t kGlanceBytes = 512;
+constexpr int64_t kGlanceRatio = 16;
 
 class Reducer {
  public:
@@ -43,12 +49,19 @@ class Reducer {
     // Too few tiles to share out, so each is cut into subtrees.
     const int64_t subtrees = CeilDiv(leaves, span);
     const Slots roots = AllocateSlots(plan_.tiles() * subtrees);
+    std::atomic<int64_t> settled_tile = -1;
     ctx_.ParallelFor(plan_.tiles() * subtrees, 1, [&](int64_t begin, int64_t end) {
       const Slots stack = StackFor(span);
       for (int64_t task = begin; task < end; ++task) {
         const OutputTile tile = plan_.TileAt(task / subtrees);
         const int64_t first = task % subtrees * span;
-        FoldTree(tile, first, std::min(span, leaves - first), fold_leaf, stack, Slot(roots, task));
+        std::byte* const root = Slot(roots, task);
+        if (loops_.verdict && settled_tile == tile.index) {
+          std::memset(root, *loops_.verdict ? 1 : 0, BytesOf(tile));
+          continue;
+        }
+        FoldTree(tile, first, std::min(span, leaves - first), fold_leaf, stack, root);
+        if (AreSettled(root, ElementsOf(tile))) settled_tile = tile.index;
       }
     });
     FinishTiles(subtrees, CeilDiv(kGrainBytes, subtrees * slot_bytes_),
@@ -96,8 +109,18 @@ class Reducer {
       for (int i = 0; i < joins; ++i, --height) {
         Join(level(height - 1), level(height), ElementsOf(tile));
       }
+      if (done < count && AreSettled(level(height), ElementsOf(tile))) {
+        std::memmove(totals, level(height), BytesOf(tile));
+        return;
+      }
       ++height;
     }
+  }
+
+  bool AreSettled(const std::byte* totals, int64_t count) const {
+    return loops_.verdict && std::all_of(totals, totals + count, [&](std::byte total) {
+             return loops_.verdict == (total != std::byte{0});
+           });
   }
 
   // By doubling, so a broadcast axis costs the logarithm of its length.
@@ -116,6 +139,9 @@ class Reducer {
     const int64_t step = plan_.depth_stride();
     Patch input = tile.input;
     input.data += leaf.offset;
+    if (plan_.direction() == ReducePlan::Direction::kByBlock) {
+      return loops_.blocks({input.data, rows, input.row_stride, step, {leaf.depth, cols}, totals});
+    }
     if (plan_.direction() == ReducePlan::Direction::kWholeTile) {
       Accumulator accumulator(loops_, codec_, tile.extent, kByGroup);
       for (int64_t i = 0; i < leaf.depth; ++i, input.data += step) accumulator.Add(input);
@@ -133,11 +159,13 @@ class Reducer {
   void FoldEachRow(Patch block, Extent extent, std::byte* totals) const {
     const int64_t size = codec_.total_size();
     if (codec_.ReadsInPlace(block.col_stride)) {
-      if (extent.cols * size <= kMaxFoldedRowBytes) {
+      const bool glances = loops_.verdict && extent.cols >= kGlanceRatio * kGlanceBytes;
+      if (!glances && extent.cols * size <= kMaxFoldedRowBytes) {
         return loops_.rows(block.data, block.row_stride, extent, totals);
       }
-      for (int64_t row = 0; row < extent.rows; ++row) {
-        FoldLongRow(block.Sub(row, 0), extent.cols, totals + row * size);
+      for (int64_t row = 0; row < extent.rows; ++row, totals += size) {
+        if (glances && SettlesEarly(block.Sub(row, 0), extent.cols, totals)) continue;
+        FoldLongRow(block.Sub(row, 0), extent.cols, totals);
       }
       return;
     }
@@ -148,6 +176,15 @@ class Reducer {
       loops_.rows(codec_.Load(block.Sub(row, 0), part, buffer.data), part.cols * codec_.term_size(),
                   part, totals + row * size);
     }
+  }
+
+  // Whether the start of a row of bools settles its total. It looks at pieces that grow.
+  bool SettlesEarly(Patch row, int64_t length, std::byte* total) const {
+    for (int64_t done = 0, end = kGlanceBytes; end * kGlanceRatio <= length; done = end, end *= 4) {
+      loops_.rows(row.at(0, done), 0, {1, end - done}, total);
+      if (AreSettled(total, 1)) return true;
+    }
+    return false;
   }
 
   // As an even number of shorter rows, which the loop reads in pairs, and one for what is left.

@@ -13,6 +13,10 @@ constexpr int64_t kWorthACall = 32;
 // Small enough for any TotalsCodec, and for a band's totals to stay in the L1 cache.
 constexpr int64_t kBandElements = 512;
 
+// A block is read down its columns, which is fast while it spans little of the L1 cache.
+constexpr int64_t kMaxBlockRowBytes = 512;
+constexpr int64_t kMaxBlockBytes = 8 << 10;
+
 // Long leaves spare work on partial totals. The limits are for accuracy, and for sharing out.
 constexpr int64_t kMaxBands = kMaxArrays * kMaxRun / 2;
 constexpr int64_t kMaxLeafBytes = 4 * kGrainBytes;
@@ -65,7 +69,14 @@ void ReducePlan::ChooseSteps(const TotalsCodec& codec) {
 
   const bool is_tiny = depth_is_inner ? cols.step * depth.size < 2 * kWorthACall
                                       : cols.step < 2 * kWorthACall && depth.size <= kMaxRun;
-  if (rows.step > 1 && is_tiny) {
+  const bool has_small_blocks =
+      !depth_is_inner && codec.ReadsInPlace(cols.stride) && cols.step == cols.size &&
+      depth.size <= 2 * kMaxRun && cols.size * codec.total_size() >= kMinBlockRowBytes &&
+      cols.size * size <= kMaxBlockRowBytes && depth.size * depth.stride <= kMaxBlockBytes;
+  if (rows.step > 1 && has_small_blocks) {
+    direction_ = Direction::kByBlock;
+    depth.step = depth.size;
+  } else if (rows.step > 1 && is_tiny) {
     direction_ = Direction::kWholeTile;
     depth.step = kMaxRun;
   } else if (depth_is_inner) {

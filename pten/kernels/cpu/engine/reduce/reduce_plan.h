@@ -21,6 +21,7 @@ class ReducePlan {
   enum class Direction : uint8_t {
     kAlongDepth,  // The depth is innermost: [N, 512] over axis 1.
     kAlongCols,   // The outputs are innermost: [N, 512] over axis 0.
+    kByBlock,     // So they are, and both are small: [N, 10, 17] over axis 1.
     kWholeTile,   // Both are tiny, so each step of the depth is gathered: [N, 3, 3] over axis 1.
   };
 
