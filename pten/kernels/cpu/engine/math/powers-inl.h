@@ -93,7 +93,7 @@ HWY_INLINE V WithSpecialPowers(D d, V x, V y, V power) {
   const auto is_whole = hn::Floor(y) == y;
   const auto is_odd = hn::AndNot(hn::Floor(half) == half, is_whole);
   power = hn::IfThenElse(is_odd, hn::CopySign(power, x), power);
-  const auto is_complex = hn::AndNot(is_whole, hn::And(x<hn::Zero(d), x> hn::Neg(Infinity(d))));
+  const auto is_complex = hn::AndNot(is_whole, hn::And(hn::Neg(Infinity(d)) < x, x < hn::Zero(d)));
   power = hn::IfThenElse(is_complex, hn::Set(d, LimitsOf<D>::quiet_NaN()), power);
   const auto is_limit = hn::And(hn::Abs(x) == one, hn::Abs(y) == Infinity(d));
   return hn::IfThenElse(hn::Or(hn::Or(y == hn::Zero(d), x == one), is_limit), one, power);
