@@ -2,7 +2,6 @@
 
 #include <string_view>
 #include <type_traits>
-#include <utility>
 
 #include "pten/core/data_type.h"
 #include "pten/core/kernel.h"
@@ -74,6 +73,10 @@ constexpr void CheckKernelSignature() {
                 "the kernel's signature does not match its operator");
 }
 
+// Not inline, as there are thousands of kernels.
+PT_API void RegisterKernel(std::string_view name, KernelKey key, Kernel (*make)(const KernelKey&),
+                           void (*configure)(const KernelKey&, Kernel*));
+
 template <class Site, class T>
 void RegisterKernels(std::string_view name, Backend backend, DataLayout layout,
                      TypeTag<T> /*type*/) {
@@ -82,10 +85,8 @@ void RegisterKernels(std::string_view name, Backend backend, DataLayout layout,
     CheckKernelSignature<KernelSignature<typename Site::Op, typename Site::Context>*,
                          std::remove_const_t<decltype(kFunction)>>();
   }
-  const KernelKey key(backend, layout, DataTypeOf<T>());
-  Kernel kernel = Kernel::Make<kFunction>(key);
-  Site::Configure(key, &kernel);
-  KernelFactory::Instance().Register(name, std::move(kernel));
+  RegisterKernel(name, {backend, layout, DataTypeOf<T>()}, Kernel::Make<kFunction>,
+                 Site::Configure);
 }
 
 template <class Site, class... T>

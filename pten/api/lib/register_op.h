@@ -57,7 +57,7 @@ class Parameter {
  public:
   using ApiType = T;
 
-  static void Describe(const Arg& arg, OpInfo* info) {
+  [[gnu::cold]] static void Describe(const Arg& arg, OpInfo* info) {
     AddParameter(DescribeAttribute(arg.name, TypeTag<std::decay_t<T>>()), arg, info);
   }
 
@@ -86,7 +86,7 @@ class Parameter<Op, const Options&> {
  public:
   using ApiType = const Options&;
 
-  static void Describe(const Arg& /*arg*/, OpInfo* info) {
+  [[gnu::cold]] static void Describe(const Arg& /*arg*/, OpInfo* info) {
     Options options;
     Op::VisitOptions(options, [&]<class Field>(std::string_view name, Field& field) {
       AddParameter(DescribeAttribute(name, TypeTag<Field>()), Portable(field), info);
@@ -108,7 +108,7 @@ class Parameter<Op, const Options&> {
 template <ParameterKind kKind>
 class InputParameter {
  public:
-  static void Describe(const Arg& arg, OpInfo* info) {
+  [[gnu::cold]] static void Describe(const Arg& arg, OpInfo* info) {
     AddParameter({.name = arg.name, .kind = kKind}, arg, info);
   }
 
@@ -192,7 +192,7 @@ class Binder<Op, Function, std::index_sequence<kIndex...>, std::index_sequence<k
         "the API function and kArguments must give defaults to the same parameters");
   }
 
-  static OpInfo& Describe(const char* name) {
+  [[gnu::cold]] static OpInfo& Describe(const char* name) {
     OpInfo& info = Operators()[name];
     (At<kIndex>::Describe(Op::kArguments[kIndex], &info), ...);
     info.outputs = Op::kOutputs;
