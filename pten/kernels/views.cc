@@ -8,7 +8,7 @@ namespace pten {
 
 void CheckWorthReading(const DenseTensor& x) {
   PT_CHECK(x.numel() <= int64_t{1} << 32 || std::cmp_less_equal(x.numel(), x.capacity()),
-           kResourceExhausted, "x, a broadcast {} tensor, must have at most 2^32 elements",
+           kResourceExhausted, "a broadcast input must have at most 2^32 elements, but is {}",
            x.meta());
 }
 

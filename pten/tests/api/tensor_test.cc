@@ -1,5 +1,6 @@
 #include "pten/api/include/tensor.h"
 
+#include "pten/api/include/operators.h"
 #include "pten/core/selected_rows.h"
 #include "pten/tests/support/counting.h"
 #include "pten/tests/support/errors.h"
