@@ -14,7 +14,7 @@ TEST(ByName, ListsEveryOperator) {
   const std::vector<std::string> names = op_names();
   EXPECT_TRUE(std::is_sorted(names.begin(), names.end()));
   EXPECT_THAT(names, testing::IsSupersetOf({"add", "elementwise_add", "reshape2", "upsampling"}));
-  EXPECT_ERROR(kNotFound, "reshape3: no operator has this name; there are add, ",
+  EXPECT_ERROR(kNotFound, "reshape3: no operator has this name; there are abs, add, ",
                run_op("reshape3", {}));
 }
 
