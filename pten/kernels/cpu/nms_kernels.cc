@@ -124,10 +124,9 @@ struct Device {
     constexpr int64_t kLongQueue = 4096;
     constexpr int64_t kGrainBoxes = 512;
     std::vector<BoxQueues::Queue> queues = queued.queues;
-    const std::span<const BoxQueues::Queue> long_ones = std::ranges::partition(
-        queues, [](const BoxQueues::Queue& queue) { return queue.size() < kLongQueue; });
-    run(long_ones);
-    const int64_t count = std::ssize(queues) - std::ssize(long_ones);
+    const auto is_short = [](const BoxQueues::Queue& queue) { return queue.size() < kLongQueue; };
+    const int64_t count = std::partition(queues.begin(), queues.end(), is_short) - queues.begin();
+    run(std::span(queues).subspan(count));
     const int64_t grain = kGrainBoxes * count / (std::ssize(verdicts) + 1) + 1;
     ctx.ParallelFor(count, grain, [&](int64_t begin, int64_t end) {
       run(std::span(queues).subspan(begin, end - begin));
